@@ -1,0 +1,16 @@
+from . import em as em
+from . import plots as plots
+from .course.checker import check as check
+from .data import datasets as datasets
+from .data.files import read_column as read_column
+from .em import Mixture as Mixture
+from .em import e_step as e_step
+from .em import m_step as m_step
+from .em import steps as steps
+from .explorer.view import explore as explore
+from .fish import fit_two_species as fit_two_species
+from .fish import lake_catch as lake_catch
+from .fitting.api import choose_k as choose_k
+from .fitting.api import fit as fit
+from .fitting.api import fit_grouped as fit_grouped
+from .fitting.result import Fit as Fit

@@ -1,0 +1,1 @@
+"""Bundled data sets and users' files. Imports nothing else from mixlab."""

@@ -1,0 +1,38 @@
+"""Two kinds of fish: the homework's function, and a lake to try it on."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from numpy.typing import ArrayLike
+
+from mixlab import inputs
+from mixlab.em import Mixture, steps
+
+LAKE = Mixture([0.4, 0.6], [24.0, 36.0], [3.0, 5.0])
+
+
+def two_species(start: Sequence[float]) -> Mixture:
+    """The mixture that `(w, mu1, sd1, mu2, sd2)` stands for."""
+    values = inputs.column(start, "start")
+    if len(values) != 5:
+        raise ValueError(f"start has {len(values)} numbers. Pass five: (w, mu1, sd1, mu2, sd2).")
+    w, mu1, sd1, mu2, sd2 = values
+    return Mixture([w, 1 - w], [mu1, mu2], [sd1, sd2])
+
+
+def fit_two_species(
+    lengths: ArrayLike, start: Sequence[float], rounds: int, floor: float
+) -> tuple[float, float, float, float, float, float]:
+    """Run exactly `rounds` rounds of EM from `start = (w, mu1, sd1, mu2, sd2)`, with no sd below `floor`.
+
+    Returns `(w, mu1, sd1, mu2, sd2, loglik)`. The species keep their order.
+    """
+    run = steps(inputs.column(lengths, "lengths"), two_species(start), floor)
+    mixture, loglik = next(islice(run, inputs.whole(rounds, "rounds"), None))
+    (mu1, mu2), (sd1, sd2) = mixture.means.tolist(), mixture.sds.tolist()
+    return float(mixture.weights[0]), mu1, sd1, mu2, sd2, loglik
+
+
+def lake_catch(n: int, seed: int) -> list[float]:
+    """The lengths of `n` fish from `LAKE`, in cm, to the nearest millimetre."""
+    return LAKE.sample(n, seed).round(1).tolist()

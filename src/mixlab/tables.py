@@ -1,0 +1,55 @@
+"""How results show themselves: a small table, in a notebook or a terminal."""
+
+from __future__ import annotations
+
+import html
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def number(value: float, sd: float = math.inf, digits: int = 4) -> str:
+    """`value` to `digits` decimals. Small values get more, and so does a mean whose `sd` is tiny."""
+    if value == 0 or not math.isfinite(value):
+        return f"{value:g}"
+    size = math.floor(math.log10(abs(value)))
+    resolves_sd = size - math.floor(math.log10(sd)) + digits - 1 if 0 < sd < math.inf else 0
+    significant = min(max(digits, resolves_sd), 16)
+    if -5 < size < 15:
+        return f"{value:.{max(digits, significant - size - 1)}f}"
+    return f"{value:.{significant - 1}e}"
+
+
+def by_component(**columns: object) -> pd.DataFrame:
+    """A frame with one row per component, numbered from 1 as in every picture and message."""
+    import pandas as pd
+
+    frame = pd.DataFrame(columns)
+    return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="component"))
+
+
+class Tabular:
+    """A result that displays as its `to_frame()`, with sentences below."""
+
+    def to_frame(self) -> pd.DataFrame:
+        raise NotImplementedError
+
+    def _cells(self) -> pd.DataFrame:
+        frame = self.to_frame()
+        cells = frame.map(lambda cell: number(cell) if isinstance(cell, float) else cell)
+        if "mean" in frame:
+            cells["mean"] = list(map(number, frame["mean"], frame["sd"]))
+        return cells.reset_index()
+
+    def _sentences(self) -> Sequence[str]:
+        return ()
+
+    def __repr__(self) -> str:
+        return "\n".join([self._cells().to_string(index=False), *self._sentences()])
+
+    def _repr_html_(self) -> str:
+        below = "".join(f"<p>{html.escape(sentence)}</p>" for sentence in self._sentences())
+        return self._cells().to_html(index=False, border=0) + below
