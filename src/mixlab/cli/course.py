@@ -1,0 +1,11 @@
+import click
+
+
+@click.command()
+def lab() -> None:
+    raise NotImplementedError
+
+
+@click.command()
+def release() -> None:
+    raise NotImplementedError

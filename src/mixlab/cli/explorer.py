@@ -1,0 +1,11 @@
+import click
+
+
+@click.command()
+def dashboard() -> None:
+    raise NotImplementedError
+
+
+@click.command()
+def export() -> None:
+    raise NotImplementedError
