@@ -74,7 +74,9 @@ class Mixture(Tabular):
         return by_component(weight=self.weights, mean=self.means, sd=self.sds)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Mixture) and all(map(np.array_equal, vars(self).values(), vars(other).values()))
+        return isinstance(other, Mixture) and all(
+            map(np.array_equal, vars(self).values(), vars(other).values())
+        )
 
 
 class Round(NamedTuple):

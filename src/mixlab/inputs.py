@@ -125,13 +125,17 @@ def floor_for(x: Array, floor: float | None) -> float:
     """
     if floor is not None:
         if not isinstance(floor, numbers.Real) or not 1 / LARGEST <= float(floor) <= LARGEST:
-            raise ValueError(f"floor must be a positive number, not {floor!r}. It is the smallest sd allowed.")
+            raise ValueError(
+                f"floor must be a positive number, not {floor!r}. It is the smallest sd allowed."
+            )
         return float(floor)
     x = np.sort(x)
     gaps = x[1:] - x[:-1]
     gap = gaps.min(initial=np.inf, where=gaps > 1e-15 * abs(x[1:]))  # 0.1 + 0.2 and 0.3 are one value
     if gap == np.inf:
-        raise ValueError("The data has only one distinct value, so no spread to fit. Add values or set floor.")
+        raise ValueError(
+            "The data has only one distinct value, so no spread to fit. Add values or set floor."
+        )
     if x[-1] - x[0] < 1e20 / LARGEST:
         raise ValueError(f"The values span only {x[-1] - x[0]:g}, too little to square. Use a smaller unit.")
     return float(max(gap, 1e-15 * (x[-1] - x[0])) / np.sqrt(12))

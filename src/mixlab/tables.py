@@ -16,11 +16,11 @@ def number(value: float, sd: float = math.inf, digits: int = 4) -> str:
     if value == 0 or not math.isfinite(value):
         return f"{value:g}"
     size = math.floor(math.log10(abs(value)))
-    resolves_sd = size - math.floor(math.log10(sd)) + digits - 1 if 0 < sd < math.inf else 0
-    significant = min(max(digits, resolves_sd), 16)
+    finest = min(size, math.floor(math.log10(sd))) if 0 < sd < math.inf else size
+    decimals = min(digits - 2 - finest, 15 - size)
     if -5 < size < 15:
-        return f"{value:.{max(digits, significant - size - 1)}f}"
-    return f"{value:.{significant - 1}e}"
+        return f"{value:.{max(digits, decimals)}f}"
+    return f"{value:.{max(digits - 1, decimals + size)}e}"
 
 
 def by_component(**columns: object) -> pd.DataFrame:

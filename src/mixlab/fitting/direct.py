@@ -1,0 +1,94 @@
+"""The log-likelihood as a function of a plain vector, for a general optimiser and for the Hessian."""
+
+import numpy as np
+
+from mixlab.em import Mixture, Round
+from mixlab.fitting.bins import Data
+from mixlab.fitting.climb import pack
+from mixlab.fitting.rules import Rules
+from mixlab.inputs import Array
+
+
+def directions(rules: Rules) -> Array:
+    """One row (3, k) per free parameter: how it moves the log weights, the means and the log sds."""
+    free_weights, free_means, free_sds = rules.free
+    k = len(free_weights)
+    weight, mean, sd = np.eye(3 * k).reshape(3, k, 3, k)
+    rows = list(weight[free_weights][1:])  # the first is whatever the others leave
+    if rules.sds == "proportional":  # here the means move in logs too
+        rows += list((mean + sd)[free_means & free_sds])
+        rows += [] if rules.ratio else [sd[free_sds].sum(axis=0) - mean[~free_sds].sum(axis=0)]
+    else:
+        rows += list(mean[free_means])
+        rows += [sd.sum(axis=0)] if rules.sds == "equal" and free_sds.all() else list(sd[free_sds])
+    return np.reshape(rows, (-1, 3, k))
+
+
+class Coordinates:
+    """Mixtures that keep the rules, as vectors θ. Zero is `origin`, and a mean's unit is its sd."""
+
+    def __init__(self, data: Data, rules: Rules, origin: Mixture) -> None:
+        self.data, self.rules, self.origin = data, rules, origin
+        self.in_logs = rules.sds == "proportional"
+        self.rows = directions(rules)
+        if self.in_logs:
+            self.rows[self.rows[:, 1].max(axis=1) > 0] *= min(origin.sds[0] / origin.means[0], 1)
+        self.size = len(self.rows)
+
+    def mixture(self, theta: Array) -> Mixture:
+        """The mixture at θ (..., size)."""
+        weights, means, sds = pack(self.origin)
+        by_weight, by_mean, by_sd = np.einsum("...p,pfk->f...k", theta, self.rows)
+        means = means * np.exp(by_mean) if self.in_logs else means + sds * by_mean
+        return self.rules.conform(weights * np.exp(by_weight), means, sds * np.exp(by_sd))
+
+    def loglik_and_gradient(self, theta: Array) -> tuple[Array, Array]:
+        """The gradient costs nothing extra: it follows from the E-step's moments (Fisher's identity)."""
+        mixture = self.mixture(theta)
+        loglik, (totals, centres, variances) = self.data.expect(mixture)
+        free = self.rules.free[0]
+        per_weight = np.vecdot(totals, free) / (np.vecdot(mixture.weights, free) + 1e-308)
+        miss = (centres - mixture.means) / mixture.sds
+        slopes = [
+            totals - mixture.weights * per_weight[..., None],
+            totals * miss * (mixture.means if self.in_logs else self.origin.sds) / mixture.sds,
+            totals * (variances / mixture.sds**2 + miss**2 - 1),
+        ]
+        return loglik, np.einsum("f...k,pfk->...p", np.array(slopes), self.rows)
+
+    def bounds(self) -> list[tuple[float, float]]:
+        """Limits on θ that keep the sds above the floor, and exp from overflowing."""
+        room = np.log(self.rules.floor / self.origin.sds)
+        return [
+            (room[row[2] > 0].max(initial=-200), 200) if row[::2].any() else (-np.inf, np.inf)
+            for row in self.rows
+        ]
+
+
+def maximise(data: Data, rules: Rules, start: Mixture) -> tuple[Round, bool]:
+    """Climb by L-BFGS-B. Returns the end, and whether the slope there is zero.
+
+    The optimiser is restarted from where it stops, since the units of θ go stale as the sds change.
+    """
+    from scipy.optimize import minimize
+
+    n = data.counts.sum()
+
+    def downhill(theta: Array) -> tuple[Array, Array]:
+        loglik, gradient = space.loglik_and_gradient(theta)
+        return -loglik / n, -gradient / n
+
+    mixture, flat = start, False
+    with np.errstate(all="ignore"):  # the line search backs away from what overflows
+        for _ in range(10):
+            space = Coordinates(data, rules, mixture)
+            if flat := not space.size:
+                break
+            bounds = np.array(space.bounds())
+            options = {"ftol": 1e-15, "gtol": 1e-9, "maxcor": 30, "maxiter": 500}
+            end = minimize(downhill, np.zeros(space.size), jac=True, bounds=bounds, options=options)
+            mixture = space.mixture(end.x)
+            slope = np.clip(end.x - end.jac, *bounds.T) - end.x
+            if flat := abs(slope).max() < 1e-5 and abs(end.x).max() < 1e-3:
+                break
+        return Round(mixture, float(data.expect(mixture)[0])), bool(flat)

@@ -1,0 +1,145 @@
+"""Finding the highest believable maximum, when no start is given."""
+
+import numpy as np
+
+from mixlab.em import Mixture
+from mixlab.fitting.bins import Data
+from mixlab.fitting.climb import TOLERANCE, Peaks, climb, pack, unpack
+from mixlab.fitting.faults import spurious, twins
+from mixlab.fitting.rules import Rules
+from mixlab.fitting.values import Values
+from mixlab.inputs import Array
+from mixlab.progress import progress
+
+STARTS = 96  # in each generation
+GENERATIONS = 8  # at most
+KEPT = 6  # distinct peaks that go on to the next stage
+COARSE, FINE = 128, 2048  # bins in the summaries of long data
+
+
+def search(data: Data, rules: Rules, seed: int) -> tuple[Mixture, Mixture, bool]:
+    """The best candidate, the maximum that it leads to, and whether that was reached.
+
+    The first generation of starts is spread over the data. Each later one varies the best peaks so
+    far, until that stops helping. Long data is searched on a summary and polished on everything.
+    """
+    k = rules.fixed.shape[1]
+    rng = np.random.default_rng(seed)
+    coarse = data.summary(COARSE)
+
+    def best(peaks: Peaks) -> Peaks:
+        return _leaders(peaks, data.points, rules)
+
+    def explore(starts: Array) -> Peaks:
+        starts[2] = np.maximum(starts[2], 2 * rules.floor)
+        return best(climb(coarse, rules, pack(rules.conform(*starts)), 1e-3, cycles=16))
+
+    leaders = explore(scattered(coarse.points, k, STARTS if k > 1 else 1, rng))
+    height, idle = -np.inf, 0
+    for _ in progress(range(GENERATIONS), f"Searching for {k} components"):
+        leaders = best(climb(coarse, rules, leaders.parameters, 1e-4, cycles=30))
+        idle = idle + 1 if abs(leaders.logliks[0] - height) < 0.01 else 0
+        height = leaders.logliks[0]
+        if k == 1 or idle > (k > 3):
+            break
+        challengers = explore(varied(leaders.parameters, coarse.points, rng))
+        leaders = Peaks(
+            np.concatenate([leaders.parameters, challengers.parameters], axis=1),
+            np.r_[leaders.logliks, challengers.logliks],
+            np.r_[leaders.converged, challengers.converged],
+        )
+
+    fine = data.summary(FINE)
+    if coarse is not data:
+        leaders = best(climb(fine, rules, leaders.parameters, 1e-4, cycles=30))
+    leaders = _contenders(leaders)
+    peaks = best(climb(fine, rules, leaders.parameters, TOLERANCE, cycles=1500))
+    candidate = peaks.parameters[:, :1]
+    if fine is not data:
+        peaks = best(climb(data, rules, candidate, 1e-5, cycles=30))
+    return unpack(candidate[:, 0]), unpack(peaks.parameters[:, 0]), bool(peaks.converged[0])
+
+
+def _contenders(peaks: Peaks) -> Peaks:
+    """Drop those that have stopped well below the first."""
+    keep = ~peaks.converged | (peaks.logliks > peaks.logliks[0] - 0.1)
+    return Peaks(peaks.parameters[:, keep], peaks.logliks[keep], peaks.converged[keep])
+
+
+def _leaders(peaks: Peaks, points: Values, rules: Rules) -> Peaks:
+    """The highest distinct peaks that can be believed; failing those, the least bad."""
+    good: list[int] = []
+    bad: list[tuple[int, int]] = []
+    last = np.inf
+    for i in np.argsort(-peaks.logliks, kind="stable").tolist():
+        if peaks.logliks[i] == -np.inf or len(good) == KEPT:
+            break
+        if last - peaks.logliks[i] > 1e-3:
+            last = peaks.logliks[i]
+            mixture = unpack(peaks.parameters[:, i])
+            if faults := len(spurious(points, rules, mixture)) + len(twins(mixture)):
+                bad.append((faults, i))
+            else:
+                good.append(i)
+    chosen = good or [i for _, i in sorted(bad, key=lambda entry: entry[0])[:KEPT]]
+    if not chosen:
+        raise ValueError("From every start, some component got no data. Use fewer components, or fix less.")
+    return Peaks(peaks.parameters[:, chosen], peaks.logliks[chosen], peaks.converged[chosen])
+
+
+def _slices(points: Values, low: Array, high: Array) -> Array:
+    """Components that each cover the data between two quantiles."""
+    left, right = points.quantile(low), points.quantile(high)
+    return np.array([high - low + 1e-3, (left + right) / 2, (right - left) / 3])
+
+
+def _newcomers(points: Values, size: int, rng: np.random.Generator) -> Array:
+    """Components of every width, from a few values to all, placed by count or by distance. (3, size)"""
+    share = np.exp(rng.uniform(np.log(min(3 / len(points.x), 0.5)), 0, size))
+    anywhere = np.interp(rng.uniform(points.x[0], points.x[-1], size), points.x, points.cumulative)
+    middle = np.where(rng.random(size) < 0.7, rng.random(size), anywhere / points.cumulative[-1])
+    return _slices(points, (middle - share / 2).clip(0, 1), (middle + share / 2).clip(0, 1))
+
+
+def even(points: Values, k: int) -> Array:
+    """The obvious start: an equal slice of the data for each component. (3, k)"""
+    cuts = np.linspace(0, 1, k + 1)
+    return _slices(points, cuts[:-1], cuts[1:])
+
+
+def scattered(points: Values, k: int, size: int, rng: np.random.Generator) -> Array:
+    """Starts (3, size, k): the data cut into k slices, evenly, at its widest gaps and at random."""
+    cuts = np.sort(np.c_[np.zeros(size), rng.random((size, k - 1)), np.ones(size)])
+    starts = _slices(points, cuts[:, :-1], cuts[:, 1:])
+    starts[:, 0] = even(points, k)
+    if size > 1 and len(points.x) >= k:
+        gaps = np.sort(np.argsort(np.diff(points.x))[len(points.x) - k :])
+        cuts = np.r_[0, points.cumulative[gaps] / points.cumulative[-1], 1]
+        starts[:, 1] = _slices(points, cuts[:-1] + 1e-12, cuts[1:] - 1e-12)
+    overlapping = np.arange(size // 2 + 1, size)
+    starts[:, overlapping] = _newcomers(points, len(overlapping) * k, rng).reshape(3, -1, k)
+    starts[2, overlapping, 0] = (points.x[-1] - points.x[0]) / 4  # so that no value is left far from all
+    return _shuffled(starts, rng)
+
+
+def _shuffled(starts: Array, rng: np.random.Generator) -> Array:
+    """Each start with its components in a random order, so that a fixed value is tried on each."""
+    return np.take_along_axis(starts, rng.random(starts.shape[1:]).argsort()[None], axis=2)
+
+
+def varied(parents: Array, points: Values, rng: np.random.Generator) -> Array:
+    """Starts that each differ from a parent in one component, which is moved or made to split another."""
+    k = parents.shape[2]
+    rows = np.arange(STARTS)
+    starts = parents[:, np.minimum(rng.geometric(0.5, STARTS), parents.shape[1]) - 1]
+    moved = rng.integers(k, size=STARTS)
+    newcomers = _newcomers(points, STARTS, rng)
+    newcomers[0] /= 2
+    splitting = rows[: STARTS // 3]
+    other = (moved[splitting] + rng.integers(1, k, len(splitting))) % k
+    weight, mean, sd = starts[:, splitting, other]
+    shift = sd * rng.uniform(-1, 1, len(splitting))
+    starts[:, splitting, other] = weight / 2, mean - shift, sd * 0.8
+    newcomers[:, splitting] = weight / 2, mean + shift, sd * rng.uniform(0.3, 1.3, len(splitting))
+    starts[:, rows, moved] = newcomers
+    return starts

@@ -1,0 +1,67 @@
+"""What to draw, as arrays: bins, grids, bars and kernel estimates."""
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from mixlab import inputs
+from mixlab.em import Mixture
+from mixlab.fitting.values import Values
+from mixlab.inputs import Array
+
+
+def bin_edges(data: Values, bins: ArrayLike | None = None) -> Array:
+    """Edges as given; or that many equal bins; or by default, bins of a round width."""
+    low, high = data.x[0], data.x[-1]
+    if np.ndim(bins) == 1:
+        edges = inputs.column(bins, "bins")  # type: ignore[arg-type]
+        if len(edges) < 2 or (np.diff(edges) <= 0).any():
+            raise ValueError("bins must be a number of bins, or a list of increasing edges.")
+        return edges
+    if low == high:
+        return low + np.array([-0.5, 0.5]) * (abs(low) or 1)
+    if bins is not None:
+        return np.linspace(low, high, inputs.whole(bins, "bins", least=1, most=10_000) + 1)
+    wanted = int(np.clip(2.5 * data.cumulative[-1] ** 0.5, 30, 100))
+    gap = np.diff(data.x).min()
+    if high - low <= wanted * gap:  # coarse data: one bar centred on each possible value
+        return low + gap * (np.arange(np.ceil((high - low) / gap - 1e-6) + 2) - 0.5)
+    return np.asarray(MaxNLocator(wanted, steps=[1, 2, 5, 10]).tick_values(low, high), dtype=float)
+
+
+def bin_of(x: Array, edges: Array) -> np.ndarray:
+    """Each value's bin, or -1 or len(edges) - 1 if outside. Bins are closed on the right, as in R."""
+    slack = 1e-7 * np.diff(edges).min()
+    return np.searchsorted(np.r_[edges[0] - slack, edges[1:] + slack], x) - 1
+
+
+def densities(data: Values, edges: Array) -> Array:
+    """Bar heights, scaled so that all the data has area one."""
+    counts = np.bincount(bin_of(data.x, edges) + 1, data.counts, len(edges) + 1)[1:-1]
+    return counts / data.cumulative[-1] / np.diff(edges)
+
+
+def grid(mixture: Mixture, low: float, high: float) -> Array:
+    """Points to draw curves through: evenly spaced, and closer under any component too narrow for that."""
+    narrow = mixture.sds < (high - low) / 50
+    close = mixture.means[narrow, None] + mixture.sds[narrow, None] * np.linspace(-5, 5, 41)
+    return np.sort(np.r_[np.linspace(low, high, 200), close.ravel().clip(low, high)])
+
+
+def kernel_estimate(data: Values, bandwidth: float | None = None) -> Mixture:
+    """A kernel density estimate is a mixture with one component per value.
+
+    The default bandwidth is Silverman's rule of thumb, as in R's `density`.
+    """
+    n = data.cumulative[-1]
+    if bandwidth is None:
+        ranks = (n - 1) * np.array([0.25, 0.75])
+        below, above = (data.quantile(np.minimum((np.floor(ranks) + i) / n, 1)) for i in (0.5, 1.5))
+        low, high = below + ranks % 1 * (above - below)
+        deviations = data.x - np.average(data.x, weights=data.counts)
+        sd = np.sqrt(data.counts @ deviations**2 / max(n - 1, 1))
+        bandwidth = 0.9 * (min(sd, (high - low) / 1.34) or sd or 1) * n**-0.2
+    if not bandwidth > 0:
+        raise ValueError(f"bandwidth must be positive, not {bandwidth}.")
+    points = data.summary(1024)
+    return Mixture(points.counts / n, points.x, np.full(len(points.x), bandwidth))
