@@ -1,11 +1,41 @@
+"""`mixlab lab` and `mixlab release`."""
+
+from pathlib import Path
+
 import click
 
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("words", nargs=-1, type=click.UNPROCESSED, metavar="[FOLDER] [JUPYTERLAB OPTIONS]")
+def lab(words: tuple[str, ...]) -> None:
+    """Open the course in JupyterLab.
+
+    The notebooks are copied to FOLDER (by default mixlab-course). Any that are already there are left
+    as they are; delete one to get a fresh copy. Options such as --no-browser or --port 8890 go to JupyterLab.
+    """
+    from mixlab import servers
+    from mixlab.course.notebooks import copy_course
+
+    name, *options = words if words and not words[0].startswith("-") else ("mixlab-course", *words)
+    folder = Path(name).resolve()
+    copied = copy_course(folder)
+    click.echo(f"The course is in {folder}: {len(copied)} notebooks copied, nothing overwritten.")
+    servers.jupyterlab(folder, "01_old_faithful.ipynb", options)
+
 
 @click.command()
-def lab() -> None:
-    raise NotImplementedError
+@click.argument("assignments", nargs=-1, required=True)
+@click.option("--out", type=FOLDER, required=True, help="The folder for the student copies.")
+@click.option("--force", is_flag=True, help="Replace a copy that is already there.")
+def release(assignments: tuple[str, ...], out: Path, force: bool) -> None:
+    """Write an assignment's notebook without its solutions.
 
+    An assignment is two-kinds-of-fish, inside-em, or the path of a notebook with nbgrader's markers.
+    """
+    from mixlab.course import notebooks
+    from mixlab.course.assignments import notebook_of
 
-@click.command()
-def release() -> None:
-    raise NotImplementedError
+    for source in [notebook_of(name) for name in assignments]:
+        click.echo(f"Wrote {notebooks.release(source, out, force)}")

@@ -1,0 +1,81 @@
+"""The course's notebooks: where they are, the student's copy of each, and handing them out."""
+
+import copy
+import os
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel holds the notebooks inside the package. An editable install uses those of the checkout.
+COURSE = _PACKAGE / "notebooks" if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parents[1] / "notebooks"
+SOLUTIONS = COURSE / "solutions"
+
+CODE_STUB = "{indent}# YOUR CODE HERE\n{indent}raise NotImplementedError()\n"
+MARKER = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS)")
+REGION = re.compile(
+    r"^([ \t]*).*BEGIN (SOLUTION|HIDDEN TESTS).*\n(?:(?!.*BEGIN \2).*\n)*?.*END \2.*\n", re.MULTILINE
+)
+
+
+def copy_course(folder: Path) -> list[str]:
+    """Copy the student notebooks that `folder` lacks, and return their names. Nothing is overwritten."""
+    folder.mkdir(parents=True, exist_ok=True)
+    missing = [path for path in sorted(COURSE.glob("*.ipynb")) if not os.path.lexists(folder / path.name)]
+    for path in missing:
+        shutil.copyfile(path, folder / path.name)
+    return [path.name for path in missing]
+
+
+def without_solutions(source: NotebookNode) -> NotebookNode:
+    """The notebook with a stub for each solution, no hidden tests and no outputs, by nbgrader's markers."""
+    notebook = copy.deepcopy(source)
+    notebook.metadata.pop("widgets", None)
+    for number, cell in enumerate(notebook.cells, 1):
+        code = cell.cell_type == "code"
+        stub = CODE_STUB if code else "YOUR ANSWER HERE\n"
+        text = cell.source + "\n"
+        if cell.metadata.get("nbgrader", {}).get("solution") and "BEGIN SOLUTION" not in text:
+            text = stub.format(indent="")
+        text = REGION.sub(lambda found: stub.format(indent=found[1]) * (found[2] == "SOLUTION"), text)  # noqa: B023
+        if marker := MARKER.search(text):
+            raise ValueError(
+                f"Cell {number} has a {marker[0]} marker with no partner. Mend the source notebook."
+            )
+        cell.source = text.removesuffix("\n")
+        if code:
+            cell.outputs, cell.execution_count = [], None
+    return notebook
+
+
+def release(source: Path, folder: Path, replace: bool = False) -> Path:
+    """Write the student's copy of `source` into `folder`, with the outputs that its stubs give."""
+    from nbclient import NotebookClient
+
+    target = folder / source.name
+    if target.exists() and target.samefile(source):
+        raise ValueError(f"{target} is the solution notebook itself. Choose another folder with --out.")
+    if target.exists() and not replace:
+        raise ValueError(
+            f"{target} exists and may hold someone's work. Choose another folder, or pass --force."
+        )
+    notebook = without_solutions(nbformat.read(source, as_version=4))
+    with tempfile.TemporaryDirectory() as scratch:
+        NotebookClient(
+            notebook,
+            kernel_name="python3",
+            allow_errors=True,
+            record_timing=False,
+            store_widget_state=False,
+            coalesce_streams=True,
+        ).execute(cwd=scratch)
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):  # a widget whose kernel has gone would show as an error
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+    folder.mkdir(parents=True, exist_ok=True)
+    nbformat.write(notebook, target)
+    return target

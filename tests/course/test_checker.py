@@ -1,0 +1,230 @@
+import functools
+import json
+import math
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from course.answers import MISTAKES, NUMPY, PLAIN, STEPS, STYLES, define, source
+
+import mixlab
+from mixlab.course import mistakes
+from mixlab.course.attempts import attempt
+from mixlab.course.cases import EXERCISES, FIT_TWO_SPECIES
+
+# In these pairs the second mistake leaves no trace. Without a square root the two floors are one; a floor
+# that is never applied cannot be misapplied; and hard assignment stops moving when it stops gaining.
+HIDDEN = [
+    {"variance-as-sd", "floor-on-variance"},
+    {"no-floor", "floor-on-variance"},
+    {"hard-assignment", "early-stop"},
+]
+RIGHT = define(source(PLAIN))
+
+
+def edited(old, new, *made):
+    text = source(PLAIN, *made)
+    assert old in text
+    return define(text.replace(old, new))
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_right_answers_pass_and_give_the_worked_examples(style):
+    answer = define(source(STYLES[style]))
+    for case in json.loads((Path(__file__).parents[1] / "reference.json").read_text())["two_species"]:
+        result = answer(case["lengths"], case["start"], case["rounds"], case["floor"])
+        assert list(result) == pytest.approx(case["result"])
+    report = mixlab.check(answer)
+    assert (report.passed, report.mistakes, report.borrows) == (True, [], False)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_right_answers_agree_far_within_the_tolerance_on_graded_cases(seed):
+    for _, case in FIT_TWO_SPECIES.cases(seed):
+        assert 2 <= len(case[0]) <= 3000 and 0 <= case[2] <= 40
+        for style in STYLES.values():
+            result = define(source(style))(*case)
+            assert list(result) == pytest.approx(mixlab.fit_two_species(*case), rel=5e-8, abs=5e-8)
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [list, np.array, pd.Series, lambda r: tuple(map(np.float64, r)), lambda r: [round(v, 7) for v in r]],
+)
+def test_any_container_and_any_name_will_do(wrap):
+    assert mixlab.check(lambda *arguments: wrap(RIGHT(*arguments))).passed
+    assert mixlab.check(functools.partial(RIGHT)).passed
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_each_mistake_is_named_alone(style, mistake):
+    report = mixlab.check(define(source(STYLES[style], mistake)))
+    assert (report.passed, report.mistakes) == (False, [mistake])
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_each_pair_is_named(style):
+    for pair in map(set, combinations(MISTAKES, 2)):
+        named = set(mixlab.check(define(source(STYLES[style], *pair))).mistakes)
+        assert named == pair or (pair in HIDDEN and set() < named < pair)
+
+
+def test_four_at_once():
+    made = ["old-mean", "missing-constant", "underflow", "mutates-input"]
+    assert mixlab.check(define(source(NUMPY, *made))).mistakes == made
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        ("w = sum(r) / len(r)", "pass"),
+        ("w = sum(r) / len(r)", "w = (sum(r) + 1) / (len(r) + 2)"),
+        ("/ (2 * sd**2)", "/ sd**2"),
+        (" - math.log(sd)", ""),
+        ("math.log(2 * math.pi) / 2", "math.log(2 * math.pi)"),
+        (
+            "about) ** 2 for p, x in zip(r, lengths)) / total",
+            "about) ** 2 for p, x in zip(r, lengths)) / len(r)",
+        ),
+        ("max(spread, floor)", "spread + floor"),
+        ("max(spread, floor)", "min(spread, floor)"),
+        ("range(rounds)", "range(min(rounds, 10))"),
+        ("range(rounds)", "range(2 * rounds)"),
+        ("sd2, loglik", "sd2, -loglik"),
+        ("sd2, loglik", "sd2, loglik / len(lengths)"),
+        ("return w, mu1, sd1, mu2, sd2", "return w, mu1, mu2, sd1, sd2"),
+        ("return w, mu1, sd1, mu2, sd2", "return w, mu1 + 1e-5, sd1, mu2, sd2"),
+        ("    previous = -math.inf", "    lengths = [x for x in lengths if x < 300]"),
+        ("    previous = -math.inf", "    start = w, mu1, sd1, mu2, sd2 = w, mu1, max(sd1, floor), mu2, sd2"),
+        ("return math.exp(a - total), total", "return 1 / (1 + math.exp(b - a)), total"),
+    ],
+)
+def test_an_unknown_mistake_gets_an_input_and_no_guess(old, new):
+    report = mixlab.check(edited(old, new))
+    assert (report.passed, report.mistakes) == (False, [])
+    assert "fit_two_species([" in repr(report)
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        ("a / (a + b), math.log(a + b)", "a / (a + b + 1e-12), math.log(a + b + 1e-12)"),
+        ("a / (a + b), math.log(a + b)", "(a / (a + b), math.log(a + b)) if a + b else (0.5, -math.inf)"),
+        ("a / (a + b), math.log(a + b)", "math.exp(math.log(a) - math.log(a + b)), math.log(a + b)"),
+    ],
+)
+def test_patched_underflow_is_still_underflow(old, new):
+    assert mixlab.check(edited(old, new, "underflow")).mistakes == ["underflow"]
+
+
+@pytest.mark.parametrize("tolerance", ["1e-2", "1e-6", "1e-10"])
+def test_early_stop_with_any_tolerance(tolerance):
+    assert mixlab.check(edited("1e-8", tolerance, "early-stop")).mistakes == ["early-stop"]
+
+
+def test_the_report_gives_a_smallest_input_that_reproduces():
+    answer = define(source(PLAIN, "old-mean"))
+    report = mixlab.check(answer)
+    [finding] = report.findings
+    lengths, _, rounds, _ = finding.trial.arguments
+    assert (len(lengths), rounds) == (2, 1)
+    yours, right = (eval(finding.call, {"fit_two_species": f}) for f in (answer, RIGHT))
+    for text in repr(report), report._repr_html_():
+        assert "sd1 after round 1" in text and "02_inside_em.ipynb#Weighted-means-and-spreads" in text
+        assert f"{yours[2]:.8g}" in text and f"{right[2]:.8g}" in text
+    assert repr(report) == repr(mixlab.check(answer))
+
+
+def test_hints_open_one_at_a_time(capsys):
+    report = mixlab.check(define(source(PLAIN, "no-floor")))
+    hints = report.findings[0].mistake.hints
+    assert not any(hint in repr(report) for hint in hints)
+    for hint in [*hints, "There are no more hints."]:
+        report.hint()
+        assert capsys.readouterr().out == hint + "\n"
+    assert report._repr_html_().count("<details>") == len(hints)
+
+
+@pytest.mark.parametrize(
+    "body, says",
+    [
+        ("raise NotImplementedError()", "not attempted yet"),
+        ("pass", "returned None"),
+        ("return start", "a sequence of 5 numbers"),
+        ("return 3.0", "a single number"),
+        ("return {'w': 1}", "the dict {'w': 1}"),
+        ("return ['1'] * 6", "the list ['1'"),
+        ("return [float('nan')] * 6", "not finite"),
+        ("return lengths - start[1]", "line 2, in fit_two_species: return lengths - start[1]"),
+        ("import numpy; return numpy.ones(2).dot(lengths * 3)", "line 2, in fit_two_species: import numpy"),
+        ("return 1 / 0", "ZeroDivisionError"),
+        ("raise SystemExit", "SystemExit"),
+    ],
+)
+def test_no_answer_gets_a_specific_message(body, says):
+    report = mixlab.check(define(f"def fit_two_species(lengths, start, rounds, floor):\n    {body}"))
+    assert (report.passed, report.mistakes) == (False, [])
+    assert says in " ".join(repr(report).split())
+
+
+def test_an_interrupt_keeps_what_was_found():
+    stuck = edited("    previous = -math.inf", "    if rounds > 1: raise KeyboardInterrupt")
+    report = mixlab.check(stuck)
+    assert "pass  spreads" in repr(report) and "if rounds > 1" in repr(report)
+    assert (report.passed, report.mistakes) == (False, [])
+
+
+def test_students_text_is_escaped_and_their_prints_are_hidden(capsys):
+    def answer(*arguments):
+        print("noise")
+        raise ValueError("<script>")
+
+    assert "<script>" not in mixlab.check(answer)._repr_html_()
+    assert capsys.readouterr().out == ""
+
+
+def test_a_result_instead_of_a_function():
+    with pytest.raises(ValueError, match="no brackets"):
+        mixlab.check((1, 2))
+
+
+def test_leaving_the_work_to_mixlab_is_pointed_out_but_comparing_with_it_is_not():
+    def compares(*arguments):
+        print(mixlab.fit_two_species(*arguments))
+        return RIGHT(*arguments)
+
+    assert "earns no marks" in " ".join(repr(mixlab.check(mixlab.fit_two_species)).split())
+    assert not mixlab.check(compares).borrows
+
+
+@pytest.mark.parametrize(
+    "name, possible",
+    [
+        ("responsibilities", "ignores-weight hard-assignment mutates-input"),
+        (
+            "refit",
+            "variance-as-sd n-minus-one hard-assignment no-floor floor-on-variance "
+            "sorted-components mutates-input",
+        ),
+    ],
+)
+def test_the_smaller_exercises(name, possible):
+    right = define(source(STEPS), name)
+    for _, case in EXERCISES[name].cases(seed=1):
+        assert attempt(right, case).values == pytest.approx(list(EXERCISES[name].solution(*case)))
+    right.__name__ = "mine"
+    assert mixlab.check(right).passed
+    for mistake in possible.split():
+        named = mixlab.check(define(source(STEPS, mistake), name)).mistakes
+        assert named == [mistake]
+
+
+def test_one_entry_adds_a_mistake(monkeypatch):
+    way = {"log_constant": -math.log(2 * math.pi) / 2}
+    entry = mistakes.Mistake("no-root-of-2pi", "You divide by 2π.", [], mistakes.LOGLIK, [way])
+    monkeypatch.setattr("mixlab.course.diagnosis.CATALOGUE", [entry, *mistakes.CATALOGUE])
+    answer = edited("math.log(2 * math.pi) / 2", "math.log(2 * math.pi)", "old-mean")
+    assert mixlab.check(answer).mistakes == ["no-root-of-2pi", "old-mean"]
