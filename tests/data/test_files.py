@@ -1,6 +1,7 @@
 import datetime
 import io
 import pickle
+import re
 import shutil
 import subprocess
 import zipfile
@@ -58,6 +59,11 @@ PLAIN = [
     ("a;b\n1,5;1.234\n2,5;980\n", "b", "b", {2: 1234, 3: 980}, 0),
     ("sep=;\r\na;b\r\n1;2,5\r\n", "b", "b", {2: 2.5}, 0),
     ("Catch, 2024\n\nkind; Length \na;1,5\n;\nb;\nc;2\n;\n", "LENGTH", "Length", {4: 1.5, 7: 2}, 1),
+    ("Survey\nlength\n1\n2\n", "length", "length", {3: 1, 4: 2}, 0),
+    ("Info;Values\nkind;mass\na;1,5\n", "mass", "mass", {3: 1.5}, 0),
+    ("day;x\n31.01.2024;1,5\n01.02.2024;2\n", None, "x", {2: 1.5, 3: 2}, 0),
+    ("a,b\n1\n2\n3\n4,2\n", "a", "a", {2: 1, 3: 2, 4: 3, 5: 4}, 0),
+    ("1,\n2,\n3,\n", None, "value", {1: 1, 2: 2, 3: 3}, 0),
     ("Lake survey\nlength\n1\n2\n", None, "length", {3: 1, 4: 2}, 0),
     ("Survey\n\nlength\ncm\n1\n2\n", None, "length", {5: 1, 6: 2}, 0),
     ("Survey 2024\nx y\n1.5 2\n3 4\n", "y", "y", {3: 2, 4: 4}, 0),
@@ -110,9 +116,14 @@ AMBIGUOUS = [
     ("1,5\n2,7\n", "column 2", "decimal", {".": [5, 7]}),
     ("x, y\n1,5\n2,7\n", "y", "decimal", {".": [5, 7]}),
     ("x\n1,5\n2,7\n3,1\n", None, "decimal", {",": [1.5, 2.7, 3.1], ".": [5, 7, 1]}),
-    ("2024\n1.5\n2.5\n", None, "header", {True: [1.5, 2.5], False: [2024, 1.5, 2.5]}),
-    ("site,2023,2024\na,1.5,2\n", "2024", "header", {True: [2]}),
-    ("0\n" + "1.5\n" * 5, None, "header", {True: [1.5] * 5, False: [0] + [1.5] * 5}),
+    ("3.333,74\n2.283,62\n", "column 1", "decimal", {".": [3.333, 2.283]}),
+    ('picks,x\n"1,2",1.234\n', "x", "decimal", {".": [1.234]}),
+    ("day;x\n31.01;1,234\n", "x", "decimal", {",": [1.234]}),
+    ("Site 1,5\nSite 2,7\n", None, "decimal", {",": [1.5, 2.7], ".": [5, 7]}),
+    ("site,10,20\na,1.5,2.5\nb,0.5,3.5\n", "20", "header", {1: [2.5, 3.5]}),
+    ("2024\n1.5\n2.5\n", None, "header", {1: [1.5, 2.5], 0: [2024, 1.5, 2.5]}),
+    ("site,2023,2024\na,1.5,2\n", "2024", "header", {1: [2]}),
+    ("0\n" + "1.5\n" * 5, None, "header", {1: [1.5] * 5, 0: [0] + [1.5] * 5}),
     (workbook(a=[[1]], b=[[2]]), None, "sheet", {"a": [1], "b": [2]}),
 ]
 
@@ -138,7 +149,10 @@ REFUSED = [
     ("s,x\na,1\nb,2\n", "s", "Row 2 of 's' holds 'a'"),
     ("a,b\n1,2.5\n2,3.O\n3,4\n", None, "Choose a column: 'a', 'b'"),
     ("s,x\na,oops\nb,2\nc,3\n", None, "Row 2 of 'x' holds 'oops'"),
-    ("x\noops\n2\n3\n", None, "Row 2 of 'x' holds 'oops'"),
+    ("x\noops\n2\n3\n", None, "Row 2 of 'x' holds 'oops'.*set header to 2"),
+    ("id,x\n1,12 cm\n2,13 cm\n", None, "Choose a column: 'id', 'x'"),
+    ("id,x\n1,<5\n2,<5\n3,7\n", None, "Choose a column: 'id', 'x'"),
+    ("1,234.5\n2,345.5\n", None, "one number or several columns. Add a first line"),
     ("1O.5\n2\n3\n", None, "Row 1 .* '1O.5'"),
     ("x\n1,5\n2,,5\n3,5\n7,5\n", None, "Row 3 .* '2,,5'"),
     ("x\n1\nInf\n2\n", None, "Row 3 .* 'Inf'"),
@@ -150,6 +164,8 @@ REFUSED = [
     ("x\n1.5\n2.5\n3,5\n", None, "Row 4 .* '3,5', but row 2 .* '1.5'"),
     ("a,b\n1,2.5\n2,3,5\n3,4\n", "b", "Row 3 .* has 3 cells"),
     ("a,b\n1,2,5\n2,3,5\n", "b", "Row 2 .* has 3 cells"),
+    ("id;x\n1;2;\n2;3;note\n", "x", "Row 3 .* has 3 cells"),
+    ("s\tx\na\t1\tnote\nb\t2\tnote\n", "x", "Row 2 .* has 3 cells"),
     ("a b c\n1 2 3\n4  6\n7 8 9\n", "b", "Row 3 .* has 2 cells"),
     ('s,x\na,1\n"b,2\nc,3\n', None, "Row 3 .* quotes"),
     ("s,x\na,1\nb,2\n\ns,x\nc,3\nd,4\n", None, "Row 5"),
@@ -248,6 +264,8 @@ def test_wrong_options():
         read("1.5", decimal=",")
     with pytest.raises(ValueError, match=r"no sheet 'b'.*'a'"):
         read(workbook(a=[[1]]), sheet="b")
+    with pytest.raises(ValueError, match="header is 9"):
+        read("1", header=9)
     with pytest.raises(ValueError, match="has no sheets"):
         read("1", sheet="b")
 
@@ -269,3 +287,19 @@ def test_limits(tmp_path):
     book.save(path)
     with pytest.raises(ValueError, match="reaches to cell CV600000"):
         read_column(path)
+
+
+def test_any_input_gives_numbers_or_one_line():
+    rng = np.random.default_rng(1)
+    pieces = ["1", "20", "345", "2024", "x", "cm", "NA", "-", '"', *".,;\t ", *"\n" * 4]
+    read_some = False
+    for _ in range(1500):
+        text = "".join(rng.choice(pieces, rng.integers(1, 25)))
+        try:
+            table = read_table(text.encode())
+            for name in table.numeric:
+                assert np.isfinite(table.column(name)).all(), text
+                read_some = True
+        except ValueError as error:
+            assert re.fullmatch(r"[A-Z].*\.", str(error)), text
+    assert read_some

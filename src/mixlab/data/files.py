@@ -25,7 +25,7 @@ def read_column(
     *,
     decimal: str | None = None,
     sheet: str | None = None,
-    header: bool | None = None,
+    header: int | None = None,
 ) -> pd.Series:
     """One column of numbers from a CSV, TSV or xlsx file, R's `write.table` or a bare list.
 
@@ -33,7 +33,7 @@ def read_column(
     Empty and NA cells are skipped with a warning, and counted in `.attrs["skipped"]`.
 
     The keywords are needed only when an error asks for one: `decimal` is "." or ",", `sheet` names a sheet
-    of a workbook, and `header` says whether a first row of numbers holds the column names.
+    of a workbook, and `header` is the number of the row that holds the column names, or 0 if none does.
     """
     values = read_table(path, decimal=decimal, sheet=sheet, header=header).column(column)
     if skipped := values.attrs["skipped"]:
@@ -48,7 +48,7 @@ def read_table(
     *,
     decimal: str | None = None,
     sheet: str | None = None,
-    header: bool | None = None,
+    header: int | None = None,
 ) -> "Table":
     """The table in a file, or in an upload's bytes. Errors call it `name`; see `read_column` for the rest."""
     if decimal not in (None, *notation.MEANING):
@@ -66,7 +66,7 @@ def read_table(
 class Table:
     """A file's columns. `numeric` names those to choose from, and `column` reads one."""
 
-    def __init__(self, grid: Grid, name: str | None, decimal: str | None, header: bool | None) -> None:
+    def __init__(self, grid: Grid, name: str | None, decimal: str | None, header: int | None) -> None:
         self._grid, self._name, self._decimal = grid, name, decimal
         self._layout = layout = find_layout(grid, header)
         repeats = Counter(layout.names)
@@ -78,10 +78,14 @@ class Table:
 
     def column(self, name: str | None = None) -> pd.Series:
         """The column `name`, or the only one with numbers, as `read_column` returns it."""
+        layout = self._layout
         with _named(self._name):
+            known = [*layout.names, *self._labels.values()]
+            if name and _loose(str(name)) in set(map(_loose, layout.second_header)) - set(map(_loose, known)):
+                return Table(self._grid, None, self._decimal, layout.start + 1).column(name)  # under a title
             j = self._position(name)
-            values = read_values(self._grid, self._layout, j, self._labels[j], self._decimal)
-        values.name = self._layout.names[j] or self._labels[j]
+            values = read_values(self._grid, layout, j, self._labels[j], self._decimal)
+        values.name = layout.names[j] or self._labels[j]
         return values
 
     def _position(self, name: str | None) -> int:

@@ -4,20 +4,21 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, dropwhile, islice, takewhile
+from itertools import chain, islice
 from typing import Any
 
 import chardet
 import python_calamine as calamine
 
 from mixlab.data.messages import ask, listing, quote
-from mixlab.data.notation import is_text, marks
+from mixlab.data.notation import marks
+from mixlab.data.separators import find_separator, split_lines
 
 MAX_BYTES = 200_000_000
-MAX_CELLS = 50_000_000  # a sheet is held as a full rectangle, however few of its cells are filled
+MAX_CELLS = 30_000_000  # a sheet is held as a full rectangle, however few of its cells are filled
 BLOCK = 512  # rows; larger blocks keep the garbage collector busy
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp949", "gb18030"]
 ENCODINGS += [f"cp{page}" for page in range(1250, 1258)]
@@ -35,11 +36,11 @@ class Grid:
 
     def blocks(self, start: int = 0) -> Iterator[tuple[int, list[Row]]]:
         """The rows after the first `start`, a few at a time, each block with its first row's number."""
-        rows, number = islice(self.rows(), start, None), start + 1
+        rows, number, size = islice(self.rows(), start, None), start + 1, 16
         while True:
             block: list[Row] = []
             try:
-                block.extend(islice(rows, BLOCK))
+                block.extend(islice(rows, size))
             except csv.Error as error:
                 raise ValueError(
                     f"Row {number + len(block):,} cannot be split into cells ({error}). Check its quotes."
@@ -48,6 +49,7 @@ class Grid:
                 return
             yield number, block
             number += len(block)
+            size = min(BLOCK, 16 + 50_000 // (len(block[-1]) + 1))  # fewer rows of a wide table
 
 
 def open_grid(data: bytes, decimal: str | None, sheet: str | None) -> Grid:
@@ -76,7 +78,10 @@ def filled(row: Row) -> list[int]:
 
 def cells_at(rows: list[Row], position: int) -> Row:
     """One column of `rows`. A row that ends before it counts as empty there."""
-    return [row[position] if position < len(row) else "" for row in rows]
+    try:
+        return [row[position] for row in rows]
+    except IndexError:
+        return [row[position] if position < len(row) else "" for row in rows]
 
 
 def _workbook(data: bytes, sheet: str | None) -> Grid:
@@ -131,98 +136,24 @@ def _text(data: bytes, decimal: str | None) -> Grid:
     if encoding is None:
         raise ValueError("This is neither text nor a workbook. Save the data as CSV or xlsx.")
 
-    def lines() -> Iterator[str]:
+    def lines() -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace")
 
-    head = list(islice(lines(), 1000))
+    head = lines().readlines(300_000)[:1000]
     declared = re.fullmatch(r'"?sep=(.)"?\s*', "".join(head[:1]), re.IGNORECASE)
     # R's write.table puts a backslash before a quote inside quotes, where CSV doubles it.
     escape = "\\" if re.search(r'\\"[^\s,;]', "".join(head)) else None
-    separator = declared[1] if declared else _separator(head, escape, decimal)
+    separator = declared[1] if declared else find_separator(head, escape, decimal)
     quoted = sum(line.startswith('"') for line in head) > len(head) / 2
 
     def rows() -> Iterator[Row]:
-        return _split(islice(lines(), bool(declared), None), separator, escape)  # Excel hides a sep= line
+        return split_lines(
+            islice(lines(), bool(declared), None), separator, escape
+        )  # Excel hides a sep= line
 
-    if len(written := [line for line in head if line.strip()]) == 1:
+    if len(written := list(islice(filter(str.strip, lines()), 2))) == 1:
         with suppress(csv.Error):
-            cells = next(_split(written, separator, escape))
+            cells = next(split_lines(written, separator, escape))
             if len(cells) > 1 and marks(cells[0]):  # a list on one line is read as a column
                 return Grid(lambda: ([cell] for cell in cells), separator)
     return Grid(rows, separator, quoted)
-
-
-def _split(lines: Iterable[str], separator: str, escape: str | None) -> Iterator[Row]:
-    if separator == " ":
-        lines = (line.strip().removeprefix("# ") for line in lines)  # numpy starts its header with "# "
-    return csv.reader(lines, delimiter=separator, escapechar=escape, skipinitialspace=True, strict=True)
-
-
-def _separator(head: list[str], escape: str | None, decimal: str | None) -> str:
-    """The separator that splits most lines and sets numbers free. A tab stands in where there is one column.
-
-    `csv.Sniffer` cannot do this: it knows nothing of decimal commas.
-    """
-
-    def split(separator: str) -> list[Row]:
-        rows = []
-        with suppress(csv.Error):  # the rows before a broken quote are evidence enough
-            for row in _split(head, separator, escape):
-                if filled(row):
-                    rows.append(row)
-        return rows
-
-    def works(separator: str) -> bool:
-        rows = split(separator)
-        body = rows[len(rows) // 2 :]  # below any titles
-        cut = [row for row in body if len(row) > 1]
-        return len(cut) >= len(body) / 2 and any(map(marks, chain.from_iterable(cut)))
-
-    for separator in "\t;|":
-        if works(separator):
-            return separator
-    lines = [line.strip() for line in head if line.strip()]
-    body = list(dropwhile(lambda line: not marks(line), lines))
-    if sum(map(is_text, body)) < len(body) / 2 and sum(map(_is_row, lines)) < len(body) / 2:
-        titles = [line for line in lines[: -len(body)] if is_text(line) and not _is_row(line)]
-        return _list_or_pairs(
-            titles[-1] if titles else "", [n for n in lines if marks(n) or _is_row(n)], decimal
-        )
-    if works(" "):  # spaces win if the header has no comma, or if every comma is inside a number
-        rows = split(" ")
-        above = list(takewhile(lambda row: all(map(is_text, row)), rows))
-        witnesses = above[-1:] if above and len(rows[-1]) - len(above[-1]) in (0, 1) else rows
-        if not any("," in cell and is_text(cell) for row in witnesses for cell in row):
-            return " "
-    return next(filter(works, ", "), "\t")
-
-
-def _is_row(line: str) -> bool:
-    """Is `line` several values that cannot be one number, like 2,-1 or 2,NA?"""
-    return is_text(line) and not any(map(is_text, re.split("[, ]", line)))
-
-
-def _list_or_pairs(header: str, body: list[str], decimal: str | None) -> str:
-    """The separator of lines such as 1,5 or 1 234, which are one number or two."""
-    separator = "," if any("," in line for line in body) else " "
-    names = next(csv.reader([header], delimiter=separator, skipinitialspace=True))
-    rows = [line.split(separator) for line in body]
-    pairs = [row for row in rows if len(row) > 1]
-    if len(pairs) <= len(rows) / 2 or decimal == ",":
-        return "\t"
-    counted = len(rows) > 2 and all(row[0] == str(i) for i, row in enumerate(rows, 1))  # R's row names
-    if header and len(names) != len(pairs[0]) and not counted:
-        return "\t"
-    if len(names) > 1 and (separator == " " or ", " not in header):  # "length, cm" may be one name
-        return separator
-    if len(names) != 1 and any(map(_is_row, body)):
-        return separator
-    if len(pairs) < len(rows) or any(re.search(r"[.\s]\d+,|,0\d|^-0,", line) for line in body):
-        return "\t"  # a line such as 2 or 1.234,5 or 2,05
-    if separator == " " or decimal == ".":
-        return separator
-    raise ask(
-        f"A line such as {quote(body[0])} is either one number or two columns",
-        "decimal",
-        {",": "one column with decimal commas", ".": "columns separated by commas"},
-    )

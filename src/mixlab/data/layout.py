@@ -11,149 +11,184 @@ from mixlab.data.grids import Grid, Row, cells_at, filled
 from mixlab.data.messages import ask, listing
 from mixlab.data.notation import is_missing, is_text, is_whole, marks, proven, tidy
 
-MISTYPED = re.compile(
+UNIT = r"%|°[cf]|([kcmμµn]?[mgls]|min|h|d|(day|year)s?)[23²³]?(/\w+)?"
+UNIT_CELL = re.compile(rf"[(\[].*[)\]]|units?|-|{UNIT}")
+DECORATED = re.compile(rf"[<>≤≥~$€£ ]*[+-]?\d[\d., ]*([$€£]|{UNIT})?")  # <5, $12, 12 cm
+MISTYPED = re.compile(  # 1O.5, about 1.5, Inf, #REF!, ?
     r"[\W_]*\d[\d\W]*([^\W\d]{1,2}[\d\W]*)?|\w+\.? -?\d+[.,]\d+|-?inf(inity)?|#\S+[!?]|[-–?.]+"
 )
-UNIT = re.compile(r"[(\[].*[)\]]|units?|-|%|°[cf]|([kcmμµn]?[mgls]|min|h|d|(day|year)s?)[23²³]?(/\w+)?")
 
 
 @dataclass(frozen=True)
 class Layout:
     names: list[str]  # one per column; empty where the file gives none
     start: int  # how many rows stand above the data
-    numeric: list[int]  # the columns that hold mostly numbers
     used: list[int]  # the columns that hold a name or data, other than row names
+    numeric: list[int]  # those of them that hold mostly numbers
     proven: set[str]  # the decimal marks that the numeric columns prove
+    second_header: list[str]  # the first row of data, if it has no numbers and so could be the header
 
 
-def find_layout(grid: Grid, header: bool | None) -> Layout:
-    """The layout of `grid`, judged from its first rows: a thousand, or more if numbers start late."""
-    head: list[Row] = []
-    complete = False
-    for _, block in grid.blocks():
-        head += block
-        if len(head) > 1000 and (len(head) > 100_000 or any(map(marks, chain.from_iterable(block)))):
-            break
-    else:
-        complete = True
+def find_layout(grid: Grid, header: int | None) -> Layout:
+    """The layout of `grid`, judged from its first rows. `header` is the header's row, or 0 for none."""
+    head, complete = _head(grid)
     rows = {i: row for i, row in enumerate(head) if filled(row)}
     first = next((i for i, row in rows.items() if any(map(marks, row))), None)
     if first is None:
-        found = f" It starts with {listing(next(iter(rows.values())))}." if rows else " It is empty."
-        raise ValueError(f"The file holds no numbers.{found}")
+        found = f" It starts with {listing(next(iter(rows.values())))}." if rows else ""
+        raise ValueError(f"The file {'holds no numbers' if rows else 'is empty'}.{found}")
     body = [row for i, row in rows.items() if i >= first]
     width = mode(map(len, reversed(body)))
-    columns = _columns(body, width)
-    numeric = [j for j, cells in enumerate(columns) if _is_numeric(cells)] or list(range(width))
-    lower = [j for j, cells in enumerate(_columns(body[len(body) // 2 :], width)) if filled(cells)]
-    if header is False:
+    occupied = [j for j in range(width) if filled(cells_at(body[len(body) // 2 :], j))]
+    if header is None:
+        numeric = [j for j in range(width) if _is_numeric(cells_at(body, j))]
+        at, start = _Top(rows, numeric or list(range(len(rows[first]))), occupied).header_and_start()
+    elif header == 0:
         at, start = None, first
+    elif header - 1 in rows:
+        at, start = header - 1, header
     else:
-        at, start = _find_header(rows, numeric, lower, header)
+        raise ValueError(f"header is {header}, but that is no filled row near the top of the file.")
 
     names = [] if at is None else [_name(cell) for cell in head[at]]
-    body = [row for row in head[start:] if filled(row)]
-    labels = [row[0] for row in body]
+    body = [row for i, row in rows.items() if i >= start]
+    labels = cells_at(body, 0)
     unique = len(set(labels)) == len(labels) and all(is_whole(cell) or not marks(cell) for cell in labels)
-    # R's write.table gives the row names no header cell. After a comma, the extra cell could be decimals.
-    short = len(names) == width - 1 > 0 and width - 1 in lower
-    counted = width == 2 and labels == [str(i + 1) for i in range(len(labels))]
-    if short and (grid.quoted or counted or (unique and grid.separator != ",")):
+    if len(names) == width - 1 > 0 and (grid.quoted or unique) and _has_row_names(grid, body, width):
         names = ["", *names]
-    elif len(names) == 1 and width > 1 and grid.separator != ",":
+    elif len(names) == 1 < len(occupied) and grid.separator != ",":
         names = []  # a title
     row_names = len(names) > 1 and not names[0] and (unique or grid.quoted)
     names = names or [""] * width
-    columns = _columns(body, len(names))
-    used = [j for j in range(row_names, len(names)) if names[j] or filled(columns[j])]
-    # In a long file, a column that is empty so far may hold numbers further down.
-    numeric = [
-        j for j in used if _is_numeric(columns[j]) or (not complete and all(map(is_missing, columns[j])))
-    ]
-    return Layout(names, start, numeric, used, proven({cell for j in numeric for cell in columns[j]}))
+
+    columns = {j: cells_at(body, j) for j in range(row_names, len(names))}
+    used = [j for j, cells in columns.items() if names[j] or filled(cells)]
+    late = [] if complete else [j for j in used if all(map(is_missing, columns[j]))]  # numbers may follow
+    numeric = [j for j in used if _is_numeric(columns[j]) or j in late]
+    second = [_name(cell) for row in head[start : start + 1] if not any(map(marks, row)) for cell in row]
+    return Layout(names, start, used, numeric, proven({c for j in numeric for c in columns[j]}), second)
 
 
-def _columns(rows: list[Row], width: int) -> list[Row]:
-    return [cells_at(rows, j) for j in range(width)]
+def _head(grid: Grid) -> tuple[list[Row], bool]:
+    """The first thousand rows (more if numbers start late, fewer if wide), and whether that is all."""
+    head: list[Row] = []
+    cells = 0
+    for _, block in grid.blocks():
+        head += block
+        cells += sum(map(len, block))
+        if cells > 100_000 or (len(head) > 1000 and any(map(marks, chain.from_iterable(block)))):
+            return head, False
+    return head, True
+
+
+def _has_row_names(grid: Grid, body: list[Row], width: int) -> bool:
+    """Is the header one cell short because of R's row names, rather than of a note or split decimals?"""
+    last = cells_at(body, width - 1)
+    if grid.quoted:
+        return bool(filled(last))
+    counted = cells_at(body, 0) == [str(i + 1) for i in range(len(body))]
+    if len(filled(last)) < len(last):  # R writes NA
+        return False
+    return counted and width == 2 if grid.separator == "," else counted or _is_numeric(last)
 
 
 def _is_numeric(cells: Row) -> bool:
-    """At least half numbers: a typo must get an error when the column is read, not hide the column."""
-    counts = Counter(map(_name, cells))
-    numbers = sum(count for cell, count in counts.items() if marks(cell))
-    return numbers > 0 and numbers >= sum(count for cell, count in counts.items() if is_text(cell))
+    """At least half numbers. A typo or a unit must give an error when it is read, not hide its column."""
+    votes: Counter[bool] = Counter()
+    for text, count in Counter(map(_name, cells)).items():
+        if not is_missing(text):
+            dressed = DECORATED.fullmatch(tidy(text)) and not (text[0].isdigit() and text[-1].isdigit())
+            votes[bool(marks(text) or dressed)] += count
+    return votes[True] >= max(votes[False], 1)
 
 
 def _name(cell: Any) -> str:
     return f"{cell:.15g}" if isinstance(cell, float) else str(cell).strip()
 
 
-def _find_header(
-    rows: dict[int, Row], numeric: list[int], used: list[int], header: bool | None
-) -> tuple[int | None, int]:
-    """The position of the header, if there is one, and of the first row of data."""
+@dataclass(frozen=True)
+class _Top:
+    """The search for the header among titles, an export's details, units and data. Rows count from 0."""
 
-    def cells(i: int, columns: list[int] = numeric) -> Row:
-        return [rows[i][j] for j in columns if j < len(rows[i])]
+    rows: dict[int, Row]  # those that are not empty
+    numeric: list[int]
+    occupied: list[int]  # the columns in which the data has anything
 
-    def words(i: int) -> bool:
-        return any(is_text(cell) and not MISTYPED.fullmatch(tidy(_name(cell))) for cell in cells(i))
+    def header_and_start(self) -> tuple[int | None, int]:
+        first = self.first_with_data()
+        above = [i for i in self.rows if i < first and not self.has_numbers(i)]
+        candidates = [i for i in above if self.could_be_header(i)]
+        if self.has_words(first) and all(is_whole(cell) for cell in self.rows[first] if marks(cell)):
+            candidates.append(first)  # id, 2023, 2024
+        if not candidates:
+            self.refuse_numeric_names(first)
+            gaps = [i for i in above if not self.has_words(i) and len(self.rows[i]) > max(self.numeric)]
+            return None, min([first, *gaps])
+        at = max(candidates, key=self.fit)
+        for i in candidates:
+            if i > at and self.fit(i)[0] >= self.fit(at)[0] and self.is_title(at) and not self.is_units(i):
+                at = i
+        return at, at + 1 + (at + 1 in above and self.is_units(at + 1))
 
-    def fit(i: int) -> tuple[int, int]:
-        """A header names many of the columns in use, and few others."""
-        return len(set(map(_name, cells(i, used))) - {""}), -max(len(filled(rows[i])), len(used))
+    def first_with_data(self) -> int:
+        """The first row with numbers, not counting details such as "Rows, 120" above a header."""
+        header = -1
+        for i, row in self.rows.items():
+            if not any(map(marks, row)):
+                if self.fit(i)[0] >= len(self.occupied) - 1 and (
+                    header < 0 or self.fit(i) > self.fit(header)
+                ):
+                    header = i
+            elif self.has_numbers(i):
+                unlike_data = len(self.occupied) > 2 or 0 in self.numeric
+                if not (unlike_data and is_text(row[0]) and len(filled(row)) <= 2):
+                    break
+        return next((i for i in self.rows if i > header and self.has_numbers(i)), max(self.rows))
 
-    # An export's details ("Rows, 120") hold numbers too, but start with a word and are narrower.
-    top = []
-    for i, row in rows.items():
-        details = is_text(row[0]) and len(filled(row)) <= 2 and (len(used) > 2 or 0 in numeric)
-        if any(map(marks, cells(i))) and not details:
-            break
-        top.append(i)
-    full = [i for i in top if not any(map(marks, rows[i])) and fit(i)[0] >= len(used) - 1]
-    after = max(full, key=fit, default=-1)
-    first = next(i for i in rows if i > after and any(map(marks, cells(i))))
-    above = [i for i in rows if i < first and not any(map(marks, cells(i)))]
-    wordy = [i for i in above if words(i) or (len(rows[i]) == max(used) and is_text(rows[i][-1]))]
-    if len(numeric) > 1:
-        wordy = [
-            i for i in wordy if len(filled(rows[i])) > 1 or len(rows[i]) == max(used) or rows[i][0] == ""
-        ]
-    if words(first) and all(is_whole(cell) for cell in rows[first] if marks(cell)):
-        wordy.append(first)  # length, 2023, 2024
+    def cells(self, i: int, columns: list[int]) -> Row:
+        return [self.rows[i][j] for j in columns if j < len(self.rows[i])]
 
-    if not wordy:
-        if header is None and _could_be_names(cells(first), [cells(i) for i in rows if i > first]):
+    def has_numbers(self, i: int) -> bool:
+        return any(map(marks, self.cells(i, self.numeric)))
+
+    def has_words(self, i: int) -> bool:
+        """Does the row hold text, other than a mistyped number, where the data holds numbers?"""
+        return any(is_text(c) and not MISTYPED.fullmatch(tidy(_name(c))) for c in self.cells(i, self.numeric))
+
+    def could_be_header(self, i: int) -> bool:
+        row = self.rows[i]
+        if len(row) == max(self.occupied) and is_text(row[-1]):
+            return True  # one cell short, as above R's row names
+        return self.has_words(i) and (len(self.numeric) == 1 or filled(row) != [0])
+
+    def fit(self, i: int) -> tuple[int, int]:
+        """A header gives the occupied columns many different names, and has few other cells."""
+        names = set(map(_name, self.cells(i, self.occupied))) - {""}
+        return len(names), -max(len(filled(self.rows[i])), len(self.occupied))
+
+    def is_title(self, i: int) -> bool:
+        """Is the row set apart by an empty one, or a phrase above a single column?"""
+        text = re.sub(r"[(\[].*", "", " ".join(map(_name, self.rows[i])))
+        return i + 1 not in self.rows or (len(self.occupied) == 1 and len(text.split()) > 1)
+
+    def is_units(self, i: int) -> bool:
+        return all(UNIT_CELL.fullmatch(tidy(_name(self.rows[i][j]))) for j in filled(self.rows[i]))
+
+    def refuse_numeric_names(self, first: int) -> None:
+        """Ask about years, pandas' 0, 1, 2 or several whole numbers, above numbers of another kind."""
+        names = [_name(cell) for cell in self.cells(first, self.numeric) if not is_missing(cell)]
+        below = [_name(c) for i in self.rows if i > first for c in self.cells(i, self.numeric) if marks(c)]
+
+        def none_below(pattern: str, least: int) -> bool:
+            return len(below) >= least and not any(re.fullmatch(pattern, cell) for cell in below)
+
+        if (
+            (all(re.fullmatch(r"(19|20)\d\d", name) for name in names) and none_below(r"[12]\d\d\d", 1))
+            or (names == [str(j) for j in range(len(names))] and none_below(r"\d", 5))
+            or (len(names) > 1 and all(map(is_whole, names)) and none_below(r"-?\d+", 4))
+        ):
             raise ask(
-                f"Row {first + 1} ({listing(map(_name, rows[first]))}) could be column names or data",
+                f"Row {first + 1} ({listing(map(_name, self.rows[first]))}) could be column names or data",
                 "header",
-                {True: "it holds names", False: "it holds data"},
+                {first + 1: f"row {first + 1} holds the names", 0: "there are no names"},
             )
-        if header:
-            at = above[-1] if above and fit(above[-1])[0] >= len(used) else first
-            return at, at + 1
-        return None, min([first, *(i for i in above if not words(i) and len(rows[i]) > max(numeric))])
-
-    def units(i: int) -> bool:
-        return i in above and all(UNIT.fullmatch(tidy(_name(rows[i][j]))) for j in filled(rows[i]))
-
-    at = max(wordy, key=fit)
-    for i in wordy:  # of two rows that fit as well, the upper is a title if it is set apart or a phrase
-        phrase = (
-            len(used) == 1 and " " in re.sub(r"[(\[].*", "", _name(cells(at)[0] if cells(at) else "")).strip()
-        )
-        if i > at and fit(i)[0] >= fit(at)[0] and not units(i) and (phrase or at + 1 not in rows):
-            at = i
-    return at, at + 1 + units(at + 1)
-
-
-def _could_be_names(row: Row, below: list[Row]) -> bool:
-    """Are these years, or the 0, 1, 2 that pandas writes, above numbers of another kind?"""
-    names = [_name(cell) for cell in row if not is_missing(cell)]
-    years = all(re.fullmatch(r"(19|20)\d\d", name) for name in names)
-    if not years and names != [str(j) for j in range(len(names))]:
-        return False
-    others = [_name(cell) for cells in below for cell in cells[-1:] if marks(cell)]
-    if years:
-        return bool(others) and not any(re.fullmatch(r"[12]\d\d\d", other) for other in others)
-    return len(others) > 4 and not any(re.fullmatch(r"\d", other) for other in others)

@@ -5,7 +5,6 @@ Many cells travel as `lines`: one tidied string, with a line break before each c
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -31,7 +30,6 @@ def tidy(text: str) -> str:
     return text.lower() if text.isascii() else text.lower().translate(PLAIN)
 
 
-@lru_cache(maxsize=10_000, typed=True)
 def marks(cell: Any) -> set[str]:
     """The decimal marks under which `cell` is a number: both for 12 and 1,234, none for text."""
     if isinstance(cell, float):
@@ -86,9 +84,9 @@ def decimal_mark(cells: set[str], nearby: set[str], separator: str) -> str | Non
         return mark if grouped or OTHER[mark] not in doubtful else None  # 1,234 among 1.5 may be a slip
     if len(doubtful) != 1:
         return None if doubtful else "."
-    if len(nearby) == 1:
-        return min(nearby)
     usual = "," if separator == ";" else "."
+    if len(nearby) == 1:  # the other columns tell, unless the separator speaks against them
+        return None if separator in (",", ";") and usual not in nearby else min(nearby)
     hundreds = any(re.fullmatch(r"[+-]?\d\d\d", cell) for cell in cells)  # 980 beside 1.234
     return usual if doubtful == {usual} and not hundreds else None
 

@@ -43,9 +43,10 @@ def read_values(grid: Grid, layout: Layout, position: int, label: str, decimal: 
                 i = shapes.index(shape)
                 examples[shape] = f"Row {number + i:,} of {quote(label)} holds {quote(cells[i])}"
                 if not notation.marks(shape):
-                    raise ValueError(
-                        f"{examples[shape]}, which is not a number. Correct it or empty the cell."
-                    )
+                    fix = "Correct it or empty the cell"
+                    if number + i == layout.start + 1 and layout.second_header:
+                        fix += f", or set header to {number + i} if that row holds the column names"
+                    raise ValueError(f"{examples[shape]}, which is not a number. {fix}.")
         if not notation.MISSING.isdisjoint(distinct):
             text = "\n" + "\n".join(
                 "nan" if cell in notation.MISSING else cell for cell in text.split("\n")[1:]
@@ -119,9 +120,9 @@ def _check_summary(values: pd.Series, tail: list[tuple[int, Row]], grid: Grid, l
     for number, row in tail:
         j = filled(row)[0]
         if SUMMARY.fullmatch(notation.tidy(str(row[j]))):
-            _, head = next(grid.blocks(layout.start))
-            others = [other for i, other in enumerate(head, layout.start + 1) if i != number]
-            if row[j] not in cells_at(others, j):  # else it names a group
+            head = islice(grid.rows(), layout.start, layout.start + 1000)
+            others = (other[j : j + 1] for i, other in enumerate(head, layout.start + 1) if i != number)
+            if [row[j]] not in others:  # else it names a group
                 found.append(number)
     if found:
         raise ValueError(f"Row {min(found):,} is a total or a mean of the rows above it. Delete that row.")
