@@ -1,8 +1,15 @@
 """Starting JupyterLab and Voilà: on loopback, with a token, and with nothing fetched from the internet."""
 
+import html
 import os
+import tempfile
+import threading
+import webbrowser
 from collections.abc import Sequence
 from pathlib import Path
+
+# By default a message over 10 MiB closes the connection, and an oversized upload could not be told why.
+LARGE_MESSAGES = "{'websocket_max_message_size': 268435456}"
 
 
 def jupyterlab(folder: Path, notebook: str, options: Sequence[str] = ()) -> None:
@@ -14,6 +21,7 @@ def jupyterlab(folder: Path, notebook: str, options: Sequence[str] = ()) -> None
         [
             "--ServerApp.ip=127.0.0.1",
             "--ServerApp.allow_root=True",  # containers run as root
+            f"--ServerApp.tornado_settings={LARGE_MESSAGES}",
             f"--LabApp.default_url=/lab/tree/{notebook}",
             "--LabApp.news_url=None",
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
@@ -21,3 +29,40 @@ def jupyterlab(folder: Path, notebook: str, options: Sequence[str] = ()) -> None
             *options,
         ]
     )
+
+
+def voila(code: str, templates: Path, options: Sequence[str] = ()) -> None:
+    """Serve a page that runs `code`, in a kernel of its own for each tab, until Ctrl-C."""
+    os.environ["JUPYTER_PATH"] = os.pathsep.join(
+        filter(None, [str(templates), os.environ.get("JUPYTER_PATH")])
+    )
+    import nbformat
+    from voila.app import Voila
+
+    with tempfile.TemporaryDirectory(prefix="mixlab-") as name:
+        folder = Path(name)
+
+        class Dashboard(Voila):
+            def launch_browser(self) -> None:
+                """Pass the token through a private file. Voilà leaves it out, and other users can read argv."""
+                address = html.escape(f"{self.connection_url}?token={self.identity_provider.token}")
+                (folder / "open.html").write_text(f'<meta http-equiv="refresh" content="0; url={address}">')
+                threading.Thread(
+                    target=webbrowser.open, args=[(folder / "open.html").as_uri()], daemon=True
+                ).start()
+
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python", "language": "python"}
+        (folder / "served").mkdir()
+        nbformat.write(notebook, folder / "served" / "mixlab.ipynb")
+        Dashboard.launch_instance(
+            [
+                str(folder / "served" / "mixlab.ipynb"),
+                "--Voila.ip=127.0.0.1",
+                "--Voila.auto_token=True",
+                "--template=mixlab",
+                "--show_tracebacks=True",
+                f"--Voila.tornado_settings={LARGE_MESSAGES}",
+                *options,
+            ]
+        )

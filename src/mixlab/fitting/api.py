@@ -119,7 +119,7 @@ def _fit(
         best = choice.best
         return replace(best, how=f"BIC chose k = {best.mixture.k} from 1 to {max(choice.fits)}. {best.how}")
 
-    rules = Rules.of(_components(k, start), data.floor(floor), sds, fixed)
+    rules = Rules.of(components(k, start), data.floor(floor), sds, fixed)
     _check_enough(data, rules, start, rounds)
     result = GroupedFit if isinstance(data, Bins) else Fit
     if start is None:
@@ -140,7 +140,8 @@ def _fit(
     return result(data, rules, tuple(history), converged, how)
 
 
-def _components(k: int | None, start: Mixture | None) -> int:
+def components(k: int | None, start: Mixture | None) -> int:
+    """The number of components that `k` or `start` asks for."""
     if isinstance(k, Mixture):
         raise ValueError("The second argument is the number of components. Pass a start as start=.")
     if start is not None:

@@ -1,0 +1,166 @@
+"""The explorer, and two smaller widgets on the same picture."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import Any
+
+import ipywidgets as w
+from ipyevents import Event
+from numpy.typing import ArrayLike
+
+from mixlab.em import Mixture, Round
+from mixlab.explorer import controls, pointer, words
+from mixlab.explorer.picture import picture_for
+from mixlab.explorer.runs import Recorded
+from mixlab.explorer.screen import Screen
+from mixlab.explorer.sources import Source
+from mixlab.explorer.state import State
+from mixlab.explorer.stories import opening
+
+AHEAD = 4  # half steps drawn ahead, while the user looks
+KEPT = 200  # frames
+
+
+def explore(
+    x: ArrayLike | None = None,
+    k: int | None = None,
+    *,
+    start: Mixture | None = None,
+    floor: float | None = None,
+    label: str = "",
+    story: str | None = None,
+    bound: bool = False,
+    surface: bool = False,
+) -> "Explorer":
+    """Step through EM on `x`, from `start` or from a neutral start with `k` components (two by default).
+
+    label: for the axis; by default the column's name.
+    story: without `x`, the story to open, such as "Slow crawl"; by default the walkthrough.
+    bound, surface: open with those panels shown.
+    """
+    return Explorer(opening(x, k, start, floor, label, story).but(bound=bound, surface=surface))
+
+
+def by_eye(x: ArrayLike, start: Mixture, *, label: str = "") -> "ByEye":
+    """Sliders for every parameter, to try to beat the log-likelihood of `start` by hand."""
+    return ByEye(opening(x, start=start, label=label))
+
+
+def compare(
+    x: ArrayLike, runs: Mapping[str, Sequence[Round]], *, at: int = 0, label: str = ""
+) -> "Comparison":
+    """Two named lists of rounds on one picture, opened at round `at`."""
+    source, (one, other) = Source.of(x, label=label), runs
+    first, second = (Recorded(source, rounds[0].mixture, recorded=tuple(rounds)) for rounds in runs.values())
+    position = 2 * min(at, max(first.rounds, second.rounds))
+    return Comparison(State(first, position, pinned=second, names=(one, other)))
+
+
+class Explorer(Screen):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._frames: dict[int, tuple[bytes, str, str]] = {}
+        self._frames_of = state.at(0)
+        self._grip: pointer.Grip | None = None
+        self.tabs, page = controls.settings(self)
+        events = ["mousedown", "mousemove", "mouseup", "mouseleave"]
+        self.make(Event, source=self.image, watched_events=events).on_dom_event(self.on_pointer)
+        side = self.box("mixlab-side", [self.numbers, self.box("mixlab-settings", [self.tabs, page])])
+        self.assemble(controls.stories(self), controls.transport(self), self.image, self.says, side)
+
+    def frame(self, state: State) -> tuple[bytes, str, str]:
+        if state.at(0) != self._frames_of or len(self._frames) > KEPT:
+            self._frames, self._frames_of = {}, state.at(0)
+        if state.position not in self._frames:
+            self._frames[state.position] = (
+                picture_for(state).svg(state),
+                words.narration(state),
+                words.numbers(state),
+            )
+        return self._frames[state.position]
+
+    def show(self, state: State, problem: str = "") -> None:
+        stepped = state.run is self.state.run
+        super().show(state, problem)
+        self.later("ahead", 0.025 if stepped else 0.3, self._draw_ahead)
+
+    def _draw_ahead(self) -> None:
+        """Draw one missing frame nearby, then let the kernel attend to the controls before the next."""
+        for step in (1, -1, *range(2, AHEAD + 1)):
+            near = self.state.at(self.state.position + step)
+            if near.position not in self._frames:
+                self.frame(near)
+                self.later("ahead", 0.005, self._draw_ahead)
+                return
+
+    def on_pointer(self, event: dict[str, Any]) -> None:
+        """A press grips a curve or picks a value. Of a burst of moves, only the latest is drawn."""
+        place = (
+            event["relativeX"] / event["boundingRectWidth"],
+            event["relativeY"] / event["boundingRectHeight"],
+        )
+        grip = self._grip
+
+        def press(state: State) -> State:
+            self._grip = pointer.grip(picture_for(state), state, *place)
+            return self._grip.state if self._grip else pointer.picked(picture_for(state), state, *place)
+
+        def drag(state: State) -> State:
+            picture = picture_for(state)
+            return grip.dragged(picture.to_data(*place)[0], picture.histogram.span) if grip else state
+
+        if event["type"] == "mousedown":
+            self.change(press)
+            if not self._grip and self.state.picked is not None:
+                self.tabs.value = "Point"
+        elif event["type"] != "mousemove":
+            self._grip = None
+        elif grip and not self.later("drag", 0.002, lambda: self.change(drag)):
+            self.change(drag)
+
+
+class ByEye(Screen):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        k = state.mixture.k
+        sliders = [controls.parameter(self, "weights", j) for j in range(k if k > 2 else 1)]
+        sliders += [controls.parameter(self, field, j) for field in ("means", "sds") for j in range(k)]
+        self.assemble(
+            self.image, self.says, self.box("mixlab-side", [self.numbers, self.box("mixlab-page", sliders)])
+        )
+
+    def frame(self, state: State) -> tuple[bytes, str, str]:
+        state = state.but(preview=False)
+        lead = state.loglik - self.first.loglik
+        verdict = f"{abs(lead):.4f} {'better' if lead > 0 else 'worse'} than" if lead else "the same as"
+        says = f"<p>These curves are <b>{verdict}</b> the first guess.</p>" + words.hidden_description(state)
+        return picture_for(state, alone=True).svg(state), says, words.numbers(state)
+
+
+class Comparison(Screen):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.runs = dict(zip(state.names, (state.run, state.pinned or state.run), strict=True))
+        slider = self.bind(
+            w.IntSlider,
+            lambda state: {"value": state.round},
+            lambda state, round: state.but(position=2 * round),
+            css="mixlab-round",
+            description="Round",
+            max=max(run.rounds for run in self.runs.values()),
+        )
+        side = self.box("mixlab-side", [self.numbers])
+        self.assemble(self.box("mixlab-transport", [slider]), self.image, self.says, side)
+
+    def frame(self, state: State) -> tuple[bytes, str, str]:
+        (name, run), (other_name, other) = self.runs.items()
+        right = other.at(state.round).mixture
+        tables = "".join(
+            f"<p>{escape(title.capitalize())}: log-likelihood <b>{each.at(state.round).loglik:.4f}</b></p>"
+            + words.parameter_table(each.at(state.round).mixture, right, digits=4)
+            for title, each in self.runs.items()
+        )
+        says = f"<p><b>Round {state.round}.</b> Marked numbers differ from {escape(other_name)}'s.</p>"
+        if state.round > run.rounds:
+            says += words.alert(f"{name.capitalize()} gives no usable answer after round {run.rounds}.")
+        return picture_for(state).svg(state), says + words.hidden_description(state), tables

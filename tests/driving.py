@@ -1,0 +1,76 @@
+"""Real servers and a real Chromium, for the browser tests and the benchmarks."""
+
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from types import SimpleNamespace
+
+import nbformat
+import psutil
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+expect.set_options(timeout=30_000)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def served(*arguments):
+    """Run `mixlab ARGUMENTS` on a free port, with private settings. Yields its address, token and process."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    with tempfile.TemporaryDirectory() as home, (log := Path(home, "log")).open("w") as output:
+        process = psutil.Popen(
+            [sys.executable, "-m", "mixlab", *map(str, arguments), "--no-browser", f"--port={port}"],
+            env=os.environ | {"JUPYTER_CONFIG_DIR": home, "JUPYTER_DATA_DIR": home, "IPYTHONDIR": home},
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+        )
+        try:
+            for _ in range(1200):
+                if found := re.search(r"(http://127\.0\.0\.1:\d+)\S*token=(\w+)\s", log.read_text()):
+                    break
+                assert process.poll() is None, log.read_text()
+                time.sleep(0.05)
+            assert found, log.read_text()
+            yield SimpleNamespace(
+                root=found[1], token=found[2], url=f"{found[1]}/?token={found[2]}", process=process
+            )
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                process.terminate()
+            process.wait(30)
+
+
+def write_notebook(path, *cells):
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python", "language": "python"}
+    nbformat.write(notebook, path)
+
+
+def open_notebook(page, server, name):
+    page.goto(f"{server.root}/lab/tree/{name}?reset&token={server.token}")
+    expect(page.locator("#jp-main-statusbar")).to_contain_text("(ipykernel) | Idle", timeout=90_000)
+
+
+def menu(page, *path):
+    page.get_by_role("menuitem", name=path[0], exact=True).click()
+    for item in path[1:]:
+        page.locator(".lm-Menu-itemLabel").get_by_text(item, exact=True).click()
