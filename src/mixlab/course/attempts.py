@@ -14,7 +14,7 @@ import numpy as np
 
 from mixlab import inputs
 
-MAX_NUMBERS = 100_000
+MAX_NUMBERS = 10_000
 
 Call = tuple[tuple, Sequence[Callable]]  # arguments, and the steps of mixlab's EM to watch for
 
@@ -52,6 +52,8 @@ def attempts(function: Callable, calls: Sequence[Call]) -> Iterator[Outcome]:
                 outcome, borrowed=sum(_depends_on(step, function, arguments, outcome) for step in steps)
             )
         yield outcome
+        if outcome.error in ("KeyboardInterrupt", "MemoryError"):
+            return
 
 
 def _depends_on(step: Callable, function: Callable, arguments: tuple, outcome: Outcome) -> bool:

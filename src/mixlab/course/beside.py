@@ -7,58 +7,58 @@ import numpy as np
 
 from mixlab import fish
 from mixlab.course.attempts import attempt
-from mixlab.course.cases import FIT_TWO_SPECIES
+from mixlab.course.cases import FIT_TWO_SPECIES, PLATEAU
 from mixlab.course.exercises import differs
 from mixlab.course.report import Report
 from mixlab.em import Round
 
-ROUNDS = 12
+ROUNDS = 20
 
 
 def beside(report: Report) -> Any:
-    """The widget; or, when there is nothing to draw, None after a printed reason."""
-    function = report.function
-    if report.exercise is not FIT_TWO_SPECIES or function is None:
+    """The widget, on the first input where the two part. If nothing can be drawn, a printed reason."""
+    if report.exercise is not FIT_TWO_SPECIES or report.function is None:
         raise ValueError("Only fit_two_species has rounds to explore. Read the report's table instead.")
-    if report.attempted and not report.interrupted:
-        lake = fish.lake_catch(120, seed=1), (0.7, 20.0, 4.0, 30.0, 3.0), ROUNDS, 0.5
-        # A catch makes the better picture, but some mistakes show only on the report's own input.
-        for lengths, start, rounds, floor in [
-            lake,
-            *(finding.trial.arguments for finding in report.findings[:1]),
-        ]:
-            theirs, right = (
-                _answers(each, lengths, start, max(rounds, ROUNDS), floor)
-                for each in (function, fish.fit_two_species)
-            )
-            same = [not differs(a, b).any() for a, b in zip(theirs, right, strict=False)]
-            parting = [*same, False].index(False)
-            if parting < len(right):
-                break
-        if theirs:
-            from mixlab.explorer.view import compare
-
-            runs = {"your function": theirs, "correct EM": right}
-            drawn = {name: [Round(fish.two_species(a[:5]), a[5]) for a in run] for name, run in runs.items()}
-            return compare(lengths, drawn, at=parting if parting < len(right) else 0)
-    print(
-        "There is nothing to draw yet: your function gives no usable answer for zero rounds. See the report."
-    )
-    return None
+    catch = fish.lake_catch(120, seed=3)
+    settings = [
+        (catch, (0.7, 20.0, 4.0, 30.0, 3.0), 0.1),
+        (catch, (0.3, 30.0, 5.0, 20.0, 4.0), 4.5),  # the means in the other order, and a floor that binds
+        PLATEAU,
+    ]
+    agreeing = None
+    for setting in settings if report.attempted and not report.interrupted else ():
+        right = _answers(fish.fit_two_species, *setting)
+        theirs = _answers(report.function, *setting)
+        same = [not differs(a, b).any() for a, b in zip(theirs, right, strict=False)]
+        if same.count(True) == len(right):
+            agreeing = agreeing or (setting[0], theirs, right)
+        elif theirs:
+            return _widget(setting[0], theirs, right, at=[*same, False].index(False))
+    if agreeing is None:
+        print("There is nothing to draw yet: your function gives no usable answer. See the report.")
+        return None
+    if not report.passed:
+        print("The two agree on an ordinary catch. The report has the input on which they do not.")
+    return _widget(*agreeing, at=0)
 
 
-def _answers(
-    function: Callable, lengths: list[float], start: tuple, rounds: int, floor: float
-) -> list[list[float]]:
+def _answers(function: Callable, lengths: list[float], start: tuple, floor: float) -> list[list[float]]:
     """The answer after each round, for as long as it is a mixture that can be drawn."""
     answers = []
-    for r in range(rounds + 1):
-        values = attempt(function, (lengths, start, r, floor)).values or []
-        if (
-            len(values) != 6
-            or not (np.abs(values) < 1e100).all()
-            or min(*values[:5:2], 1 - values[0]) < 1e-100
-        ):
+    for rounds in range(ROUNDS + 1):
+        values = attempt(function, (lengths, start, rounds, floor)).values or []
+        if len(values) == 6 and (np.abs(values) < 1e100).all() and min(*values[:5:2], 1 - values[0]) > 1e-100:
+            answers.append(values)
+        elif rounds == 0:  # many first attempts fail only here, and round 0 is just the start
+            answers.append(list(fish.fit_two_species(lengths, start, 0, floor)))
+        else:
             break
-        answers.append(values)
-    return answers
+    return answers if len(answers) > 1 else []
+
+
+def _widget(lengths: list[float], theirs: list[list[float]], right: list[list[float]], at: int) -> Any:
+    from mixlab.explorer.view import compare
+
+    runs = {"your function": theirs, "correct EM": right}
+    rounds = {name: [Round(fish.two_species(a[:5]), a[5]) for a in run] for name, run in runs.items()}
+    return compare(lengths, rounds, at=at)

@@ -74,8 +74,8 @@ def far(rng: Generator) -> list[tuple]:
 FIT_TWO_SPECIES = Exercise(
     "fit_two_species",
     [
-        Part("weight and means", 15, after([1], OVERLAP, CLOSE), near((2, 1), (12, 1), (200, 1)), MEANS),
-        Part("spreads", 15, after([1], OVERLAP), near((12, 1), (200, 1)), SDS),
+        Part("weight and means", 15, after([1], OVERLAP, CLOSE), near((12, 1), (200, 1)), MEANS),
+        Part("spreads", 15, after([1], OVERLAP), near((2, 1), (12, 1), (200, 1)), SDS),
         Part(
             "many rounds",
             15,

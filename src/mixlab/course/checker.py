@@ -28,12 +28,9 @@ def check(function: Callable) -> Report:
     exercise = _exercise_for(function)
     assert exercise.solution
     cases = exercise.cases()
-    outcomes = [Outcome(ran=False)] * len(cases)
     with Path(os.devnull).open("w", encoding="utf-8") as nowhere, contextlib.redirect_stdout(nowhere):
-        for i, outcome in enumerate(attempts(function, exercise.calls(cases))):
-            outcomes[i] = outcome
-            if outcome.error == "KeyboardInterrupt":
-                break
+        outcomes = list(attempts(function, exercise.calls(cases)))
+        outcomes += [Outcome(ran=False)] * (len(cases) - len(outcomes))
         trials = [
             Trial(part, arguments, np.array(exercise.solution(*arguments)), outcome)
             for (part, arguments), outcome in zip(cases, outcomes, strict=True)

@@ -45,11 +45,12 @@ class Exercise:
 
     def cases(self, seed: int | None = None) -> list[tuple[Part, tuple]]:
         """The shown cases and, given a seed, those drawn from it."""
-        cases = [(part, case) for part in self.parts for case in part.shown]
-        if seed is not None:
-            rng = np.random.default_rng(seed)
-            cases += [(part, tuple(case)) for part in self.parts for case in part.draw(rng)]
-        return cases
+        rng = np.random.default_rng(seed)
+        return [
+            (part, tuple(case))
+            for part in self.parts
+            for case in [*part.shown, *(() if seed is None else part.draw(rng))]
+        ]
 
     def calls(self, cases: Sequence[tuple[Part, tuple]]) -> list[Call]:
         """What the student's side is told. Watching for borrowed steps is slow, so it is done once a part."""

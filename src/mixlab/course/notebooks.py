@@ -55,6 +55,7 @@ def without_solutions(source: NotebookNode) -> NotebookNode:
 def release(source: Path, folder: Path, replace: bool = False) -> Path:
     """Write the student's copy of `source` into `folder`, with the outputs that its stubs give."""
     from nbclient import NotebookClient
+    from traitlets.config import Config
 
     target = folder / source.name
     if target.exists() and target.samefile(source):
@@ -72,6 +73,7 @@ def release(source: Path, folder: Path, replace: bool = False) -> Path:
             record_timing=False,
             store_widget_state=False,
             coalesce_streams=True,
+            config=Config(KernelManager={"transport_encryption": "auto"}),
         ).execute(cwd=scratch)
     for cell in notebook.cells:
         for output in cell.get("outputs", []):  # a widget whose kernel has gone would show as an error

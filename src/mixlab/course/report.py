@@ -9,6 +9,7 @@ import jinja2
 from mixlab.course import findings
 from mixlab.course.exercises import UNCHANGED, Exercise, Part, Trial
 from mixlab.course.findings import Finding
+from mixlab.course.mistakes import MUTATES_INPUT
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("mixlab.course"),
@@ -40,6 +41,7 @@ class Report:
         elif self.attempted and not self.passed:
             self.findings = findings.find(exercise, ran, function)
         self.mistakes = [finding.mistake.id for finding in self.findings if finding.mistake]
+        self.explained = any(mistake != MUTATES_INPUT.id for mistake in self.mistakes)
         self._hints = (hint for finding in self.findings if finding.mistake for hint in finding.mistake.hints)
 
     def _passed(self, part: Part) -> bool | None:

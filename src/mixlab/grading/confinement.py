@@ -1,0 +1,68 @@
+"""What the kernel stops a submission from doing. Linux only, apart from `available`."""
+
+import contextlib
+import ctypes
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+FIRST_ABI_WITH_TCP = 4  # Linux 6.7
+SYSTEM = ["/usr", "/lib", "/lib64", "/bin", "/etc/ld.so.cache", "/etc/localtime", "/dev/urandom"]
+PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
+CAPABILITY_VERSION_3 = 0x20080522
+
+
+def available() -> bool:
+    if sys.platform != "linux":
+        return False
+    import landlockpy
+
+    with contextlib.suppress(OSError):  # a container may forbid the question
+        return landlockpy.abi_version() >= FIRST_ABI_WITH_TCP
+    return False
+
+
+def prctl(option: int, value: int) -> None:
+    if sys.platform == "linux":
+        _libc("prctl", option, ctypes.c_ulong(value), 0, 0, 0)
+
+
+def confine(folder: Path, private: Sequence[Path]) -> None:
+    """From now on, write only in `folder`, and read only that, Python and the system's programs.
+
+    `private` paths stay unreadable even when they lie inside one of those.
+    """
+    from landlockpy import AccessFS, Ruleset, Scope
+
+    read = AccessFS.READ_FILE | AccessFS.EXECUTE
+    make = AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR | AccessFS.REFER
+    write = AccessFS.WRITE_FILE | AccessFS.TRUNCATE
+    roots = {Path(root).resolve() for root in [*SYSTEM, sys.prefix, sys.base_prefix, *sys.path]}
+    with Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as rules:  # no rule allows any port
+        for root in roots.difference(private):
+            if root.is_dir():
+                rules.allow_path(root, AccessFS.READ_DIR)
+            for path in _around(root, private):
+                rules.allow_path(path, read)
+        rules.allow_path(folder, read | AccessFS.READ_DIR | write | make)
+        rules.allow_path(os.devnull, read | write)
+        rules.restrict()
+    # Give up root's powers, if the grader has them: with them the limits could be raised again.
+    _libc("capset", (ctypes.c_uint32 * 2)(CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)())
+
+
+def _around(path: Path, private: Sequence[Path]) -> Iterator[Path]:
+    """`path` in as few pieces as leave out what is private. Landlock can allow, but not deny."""
+    if path in private or path.is_symlink() or not path.exists():
+        return
+    if any(secret.is_relative_to(path) for secret in private):
+        for child in path.iterdir():
+            yield from _around(child, private)
+    else:
+        yield path
+
+
+def _libc(name: str, *arguments: object) -> None:
+    if getattr(ctypes.CDLL(None, use_errno=True), name)(*arguments):
+        raise OSError(ctypes.get_errno(), f"{name} failed")

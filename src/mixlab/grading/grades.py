@@ -1,0 +1,183 @@
+"""From what a submission did to its marks and its status."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mixlab.course.assignments import Assignment
+from mixlab.course.attempts import Call, Outcome
+from mixlab.course.exercises import UNCHANGED, Exercise, Part, Trial
+from mixlab.course.report import Report
+from mixlab.grading.limits import Limits
+from mixlab.grading.sandbox import Sandbox
+from mixlab.grading.submissions import Submission, Unreadable, code_cells
+from mixlab.grading.text import printable
+from mixlab.grading.transcript import Transcript
+
+EXPLAINED_SHARE = 0.5  # of a failed part's points, when named mistakes explain all that the function did
+SYNTAX_ERRORS = "SyntaxError", "IndentationError", "TabError"
+
+
+@dataclass(frozen=True)
+class Grade:
+    """What the class's tables keep of one submission."""
+
+    student: str
+    page: str
+    status: str
+    message: str
+    marks: dict[str, float]
+    mistakes: list[str]
+    notes: Sequence[str]
+
+    @property
+    def score(self) -> float:
+        return round(sum(self.marks.values()), 2)
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """What only the student's own page needs."""
+
+    grade: Grade
+    file: str
+    reports: Sequence[Report]
+    transcript: Transcript
+
+
+class Key:
+    """The cases of one seed, and their right answers."""
+
+    def __init__(self, assignment: Assignment, seed: int) -> None:
+        self.assignment = assignment
+        self.cases = {exercise: exercise.cases(seed) for exercise in assignment.exercises}
+        self.calls: dict[str, list[Call]] = {
+            each.name: each.calls(cases) for each, cases in self.cases.items()
+        }
+        self.points = {self.label(each, part): part.points for each in self.cases for part in each.parts}
+        self.right: dict[tuple[str, int], np.ndarray] = {}
+        for exercise, cases in self.cases.items():
+            for part in exercise.parts:
+                if part is not UNCHANGED and all(owner is not part for owner, _ in cases):
+                    raise ValueError(f"The part {part.name!r} of {exercise.name} has no cases. Give it some.")
+        if len(self.points) < sum(len(exercise.parts) for exercise in self.cases):
+            raise ValueError("Two parts of an exercise have the same name. Rename one.")
+
+    def label(self, exercise: Exercise, part: Part) -> str:
+        return part.name if len(self.cases) == 1 else f"{exercise.name}: {part.name}"
+
+    def solve(self, solution: Transcript) -> None:
+        """Work out the right answers: by mixlab's functions, or else from a run of the solution notebook."""
+        for exercise, cases in self.cases.items():
+            for index, (part, case) in enumerate(cases):
+                outcome = solution.outcomes.get(
+                    (exercise.name, index), Outcome(message="it was never called")
+                )
+                if exercise.solution:
+                    self.right[exercise.name, index] = np.array(exercise.solution(*case))
+                elif outcome.values is not None and np.isfinite(outcome.values).all():
+                    self.right[exercise.name, index] = np.reshape(outcome.values, outcome.shape)
+                else:
+                    raise ValueError(
+                        f"The solution notebook's {exercise.name} gives no finite numbers in the part "
+                        f"{part.name!r}: {outcome.returned or outcome.message or outcome.values}."
+                    )
+
+    def report(self, exercise: Exercise, transcript: Transcript) -> Report:
+        keys = [(exercise.name, index) for index in range(len(self.cases[exercise]))]
+        trials = [
+            Trial(part, case, self.right[key], transcript.outcomes.get(key, Outcome(ran=False)))
+            for key, (part, case) in zip(keys, self.cases[exercise], strict=True)
+        ]
+        return Report(exercise, trials)
+
+
+def assess(submission: Submission, key: Key, sandbox: Sandbox) -> Feedback:
+    marks, reports, transcript = dict.fromkeys(key.points, 0.0), [], Transcript("finished")
+    try:
+        cells = code_cells(submission.file)
+    except Unreadable as problem:
+        status, message = problem.args
+    else:
+        transcript = sandbox.run(cells, key.calls)
+        reports = [key.report(exercise, transcript) for exercise in key.cases]
+        for report in reports:
+            marks |= {key.label(report.exercise, part): mark for part, mark in _marks(report).items()}
+        status, message = _status(reports, transcript, cells, sandbox.limits)
+    mistakes = list(dict.fromkeys(mistake for report in reports for mistake in report.mistakes))
+    grade = Grade(submission.student, submission.page, status, message, marks, mistakes, submission.notes)
+    return Feedback(
+        grade,
+        printable(submission.file or ""),
+        [report for report in reports if report.attempted],
+        transcript,
+    )
+
+
+def _marks(report: Report) -> dict[Part, float]:
+    marks = {}
+    for part, passed in report.parts.items():
+        share = (
+            1
+            if passed
+            else EXPLAINED_SHARE
+            if passed is False and report.explained and part is not UNCHANGED
+            else 0
+        )
+        # The first part stands for the ordinary path, since some parts need no step at all.
+        watched = [trial for trial in report.trials if trial.part in (part, report.exercise.parts[0])]
+        borrowed = max(trial.outcome.borrowed for trial in watched)
+        own = max(0, 1 - borrowed / max(1, len(report.exercise.steps)))
+        marks[part] = round(part.points * share * own, 2)
+    if UNCHANGED in marks and sum(marks.values()) == marks[UNCHANGED]:  # doing nothing changes no input
+        marks[UNCHANGED] = 0
+    return marks
+
+
+def _status(
+    reports: Sequence[Report], transcript: Transcript, cells: Mapping[int, str], limits: Limits
+) -> tuple[str, str]:
+    """The first of these that applies, with a message for the student."""
+    raised = {outcome.error for outcome in transcript.outcomes.values()}
+    where = f"during {transcript.place}"
+    if transcript.ending == "timeout":
+        return "timeout", (
+            f"The notebook was stopped after {limits.timeout:g} seconds, {where}. "
+            "Look for a loop that never ends."
+        )
+    if transcript.ending == "out-of-memory" or "MemoryError" in raised:
+        return "out-of-memory", (
+            f"The notebook asked for more than {limits.memory:g} MB of memory, {where}. "
+            "Look for a list or an array that grows without end."
+        )
+    if transcript.ending == "exited" or "SystemExit" in raised:
+        return "exited", f"Python exited or crashed {where}. Remove any call to exit() or quit()."
+    for report in reports:
+        if not report.attempted:
+            return _unanswered(report.exercise.name, transcript, cells)
+    if any(report.borrows for report in reports):
+        return "borrowed", Report.BORROWS
+    if all(report.passed for report in reports):
+        return "correct", "Every case is right."
+    if all(outcome.values is None for outcome in transcript.outcomes.values()):
+        return "error", "No call gave an answer that could be compared. The reason is below."
+    return "incorrect", "Some cases are wrong. The details are below."
+
+
+def _unanswered(name: str, transcript: Transcript, cells: Mapping[int, str]) -> tuple[str, str]:
+    for number, (error, message) in transcript.errors.items():
+        if error in SYNTAX_ERRORS and f"def {name}" in cells.get(number, ""):
+            return "syntax-error", f"Cell {number}, which defines {name}, is not valid Python: {message}"
+    if transcript.defined.get(name):
+        return (
+            "not-attempted",
+            f"The last definition of {name} in the notebook still raises NotImplementedError.",
+        )
+    for number, (error, _) in transcript.errors.items():
+        if status := {"SystemExit": "exited", "MemoryError": "out-of-memory"}.get(error):
+            return status, f"Cell {number} ended with {error}, and {name} is never defined."
+    return (
+        "missing",
+        f"The notebook defines no function called {name}. Was its cell deleted, or the function renamed?",
+    )

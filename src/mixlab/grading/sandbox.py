@@ -1,0 +1,111 @@
+"""The grader's handle on one fork server."""
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from mixlab.course.attempts import Call
+from mixlab.grading import confinement
+from mixlab.grading.limits import Limits
+from mixlab.grading.text import printable
+from mixlab.grading.transcript import Transcript
+
+MAX_EVENT_BYTES = 20_000_000
+INHERITED = "HOME", "PYTHONPATH", "LD_LIBRARY_PATH"  # what Python may need to find its libraries
+ENVIRONMENT = {
+    "PATH": os.defpath,
+    "PYTHONUTF8": "1",
+    "PYTHONHASHSEED": "0",
+    "MPLBACKEND": "agg",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+
+def require(limits: Limits) -> None:
+    if not hasattr(os, "fork"):
+        raise ValueError("Grading needs Linux or macOS. Use WSL, or the CI workflow in docs/grading.md.")
+    if limits.confined and not confinement.available():
+        raise ValueError(
+            "Students' code cannot be confined here: that needs Linux 6.7 or later with Landlock. Grade "
+            "with the CI workflow in docs/grading.md, or pass --unconfined to run it with all your rights."
+        )
+
+
+class Sandbox:
+    """Runs one notebook at a time. The server starts loading at once, in the background."""
+
+    def __init__(self, limits: Limits, private: Sequence[Path], scratch: Path) -> None:
+        self.limits, self.scratch, self.closed = limits, scratch, False
+        self.private = [str(path.resolve()) for path in (*private, scratch, Path.home())]
+        self._start()
+
+    def _start(self) -> None:
+        inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        self.ready = False
+        self.server = subprocess.Popen(
+            [
+                sys.executable,
+                "-P",
+                "-m",
+                "mixlab.grading.server",
+                json.dumps([asdict(self.limits), self.private]),
+            ],
+            env=inherited | ENVIRONMENT | {"IPYTHONDIR": tempfile.mkdtemp(dir=self.scratch)},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+            start_new_session=True,  # Ctrl-C goes to the grader alone, which then closes us in good order
+        )
+
+    def run(self, cells: Mapping[int, str], calls: Mapping[str, Sequence[Call]]) -> Transcript:
+        job = Path(tempfile.mkdtemp(dir=self.scratch))
+        try:
+            (job / "home").mkdir()
+            (job / "job").write_bytes(pickle.dumps((cells, calls)))
+            with (job / "events").open("w+b") as events, (job / "output").open("w+b") as output:
+                transcript = Transcript(self._ask(job))
+                transcript.read(events.read(MAX_EVENT_BYTES).splitlines())
+                transcript.output = printable(
+                    output.read(round(self.limits.output * 1e6)).decode(errors="replace")
+                )
+            return transcript
+        finally:
+            _remove(job)
+
+    def _ask(self, job: Path) -> str:
+        assert self.server.stdin and self.server.stdout
+        self.ready = self.ready or self.server.stdout.readline() == b"ready\n"
+        if not self.ready:
+            raise OSError("The process that runs the submissions did not start. Its error is above.")
+        self.server.stdin.write(json.dumps(str(job)).encode() + b"\n")
+        ending = self.server.stdout.readline().decode().strip()
+        if ending.startswith("failed"):
+            raise OSError(f"Setting up a submission's process {ending}")
+        if not ending and not self.closed:  # the submission killed its server, which older kernels allow
+            self.server.communicate()
+            self._start()
+        return ending or "exited"
+
+    def close(self) -> None:
+        """End the server, and the job that it is running."""
+        assert self.server.stdin
+        self.closed = True
+        self.server.stdin.close()
+        if not self.ready:
+            self.server.kill()
+        self.server.wait()
+
+
+def _remove(folder: Path) -> None:
+    """Delete a folder that a submission has used. Unlike shutil, rm manages any depth."""
+    subprocess.run(
+        ["sh", "-c", 'rm -rf "$0" || { chmod -R u+rwx "$0"; rm -rf "$0"; }', folder],
+        stderr=subprocess.DEVNULL,
+    )

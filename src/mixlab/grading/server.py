@@ -1,0 +1,131 @@
+"""A fork server. It imports the libraries once, then runs each job in a child of its own and watches it.
+
+It is given a folder's name per line, and answers with a line that says how the job ended. It never
+reads a submission itself, so a child inherits no trace of an earlier one.
+"""
+
+import contextlib
+import errno
+import gc
+import importlib
+import io
+import json
+import os
+import pickle
+import random
+import resource
+import select
+import signal
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NoReturn
+
+import numpy as np
+import psutil
+from IPython.core.interactiveshell import InteractiveShell
+
+from mixlab.grading import confinement, kernel
+from mixlab.grading.limits import MAX_FILE_BYTES, Limits
+
+PRELOADED = "scipy.stats", "pandas", "matplotlib.pyplot", "ipywidgets", "mixlab.plots", "mixlab.fish"
+
+
+def serve(limits: Limits, private: list[Path]) -> None:
+    confinement.prctl(confinement.PR_SET_CHILD_SUBREAPER, 1)  # orphans come to us, however they detach
+    replies = os.dup(1)
+    os.dup2(2, 1)
+    for name in PRELOADED:
+        importlib.import_module(name)
+    sys.modules["mixlab.plots"].fit([1, 2], sys.modules["mixlab.fish"].LAKE)  # loads the fonts
+    sys.modules["matplotlib.pyplot"].close()
+    shell = kernel.start_shell()
+    gc.freeze()
+    os.write(replies, b"ready\n")
+    for line in sys.stdin:
+        ready, confirm = os.pipe()
+        if not (pid := os.fork()):
+            try:
+                os.close(replies)
+                _child(Path(json.loads(line)), limits, private, shell, confirm)
+            except Exception as error:  # it could not be confined; later, `confirm` is closed
+                os.write(confirm, f"{error}".encode())
+            finally:
+                os._exit(1)
+        os.close(confirm)
+        with os.fdopen(ready, "rb") as pipe:
+            failure = pipe.read().decode()
+        try:
+            ending = _watch(psutil.Process(pid), limits)
+        finally:
+            _end_all(pid)
+        with contextlib.suppress(BrokenPipeError):
+            os.write(replies, f"{f'failed: {failure}' if failure else ending}\n".encode())
+
+
+def _child(job: Path, limits: Limits, private: list[Path], shell: InteractiveShell, confirm: int) -> NoReturn:
+    os.setsid()
+    confinement.prctl(confinement.PR_SET_PDEATHSIG, signal.SIGKILL)
+    cells, calls = pickle.loads((job / "job").read_bytes())
+    events, output = (job / "events").open("w"), (job / "output").open("wb", buffering=0)
+    for stream in range(3):
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    sys.stdin = io.StringIO()
+    kept = io.BufferedWriter(kernel.Capped(output, round(limits.output * 1e6)))
+    sys.stdout = sys.stderr = io.TextIOWrapper(kept, "utf-8", "replace")
+    home = job / "home"
+    os.chdir(home)
+    os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(home)
+    random.seed(0)
+    np.random.seed(0)  # noqa: NPY002
+    caps = {resource.RLIMIT_FSIZE: MAX_FILE_BYTES, resource.RLIMIT_CORE: 0}
+    if sys.platform == "linux":  # stops one huge allocation, which could outrun `_watch`
+        caps[resource.RLIMIT_AS] = psutil.Process().memory_info().vms + round(limits.memory * 1e6)
+    for kind, cap in caps.items():
+        hard = resource.getrlimit(kind)[1]
+        resource.setrlimit(kind, (cap if hard == resource.RLIM_INFINITY else min(cap, hard),) * 2)
+    if limits.confined:
+        confinement.confine(home, private)
+    sys.path.append(str(home))  # for a module that the notebook writes
+    os.close(confirm)
+    try:
+        kernel.run(shell, cells, calls, events)
+    except MemoryError:
+        os._exit(errno.ENOMEM)
+    finally:
+        os._exit(0)
+
+
+def _watch(child: psutil.Process, limits: Limits) -> str:
+    deadline, inherited = time.monotonic() + limits.timeout, psutil.Process().memory_info().rss
+    while time.monotonic() < deadline:
+        with contextlib.suppress(psutil.TimeoutExpired):
+            return "out-of-memory" if child.wait(0.05) == errno.ENOMEM else "exited"
+        if select.select([sys.stdin], [], [], 0)[0]:  # the grader has gone
+            return "exited"
+        used = 0
+        for process in psutil.Process().children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                used += process.memory_info().rss
+        if used - inherited > limits.memory * 1e6:
+            return "out-of-memory"
+    return "timeout"
+
+
+def _end_all(group: int) -> None:
+    """Kill and bury every descendant, until the kernel says that there is no child left."""
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, signal.SIGKILL)
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                for process in psutil.Process().children(recursive=True):
+                    with contextlib.suppress(psutil.Error):
+                        process.kill()
+
+
+if __name__ == "__main__":
+    settings, paths = json.loads(sys.argv[1])
+    serve(Limits(**settings), [Path(path) for path in paths])
+    os._exit(0)  # tearing the libraries down would only keep the grader waiting
