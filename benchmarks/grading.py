@@ -26,7 +26,7 @@ import psutil
 from mixlab.course.assignments import load
 from mixlab.course.cases import FIT_TWO_SPECIES
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path[0] = str(Path(__file__).parents[1] / "tests")  # in place of this folder, whose grading.py would win
 from course.answers import MISTAKES, STYLES, source
 from grading.classroom import command, homework, rows, write
 
@@ -121,14 +121,10 @@ def main():
     with tempfile.TemporaryDirectory() as root:
         if options.nbgrader:
             print(f"{options.submissions} submissions, {options.jobs} jobs.\n")
-            print(
-                "| notebook | nbgrader, s | mixlab, s | ratio | agree on full marks |\n|---|---:|---:|---:|---:|"
-            )
+            print("| notebook | nbgrader, s | mixlab, s | ratio | same verdict |\n|---|---:|---:|---:|---:|")
             for bare in False, True:
                 compare(options.nbgrader, Path(root, str(bare)), options.submissions, options.jobs, bare)
-        print(
-            "\n| submissions | s | grader's peak PSS, MB | with all its processes, MB |\n|---:|---:|---:|---:|"
-        )
+        print("\n| submissions | s | grader's peak PSS, MB | with its children, MB |\n|---:|---:|---:|---:|")
         for count in options.submissions, 10 * options.submissions:
             memory(Path(root, str(count)), count, options.jobs)
 

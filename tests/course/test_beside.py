@@ -6,7 +6,7 @@ import mixlab
 
 @pytest.fixture
 def drawn(monkeypatch):
-    monkeypatch.setattr("mixlab.explorer.view.compare", lambda x, runs, at: (x, *runs.values(), at))
+    monkeypatch.setattr("mixlab.explorer.view.compare", lambda x, runs, at, label: (x, *runs.values(), at))
     return lambda text: mixlab.check(define(text)).explore()
 
 
@@ -22,6 +22,11 @@ def test_rounds_that_cannot_be_drawn_are_cut(drawn):
     breaks_later = source(NUMPY).replace("done += 1", "done += 1; sd = sd * (done < 3)")
     _, theirs, right, at = drawn(breaks_later)
     assert len(theirs) == at == 3 < len(right)
+
+
+def test_a_mistake_that_cannot_be_drawn_is_said_so(drawn, capsys):
+    assert drawn(source(PLAIN, "underflow"))[-1] == 0
+    assert "agree on an ordinary catch" in capsys.readouterr().out
 
 
 def test_a_stub_gets_a_sentence(drawn, capsys):

@@ -158,8 +158,11 @@ def test_hints_open_one_at_a_time(capsys):
         ("return {'w': 1}", "the dict {'w': 1}"),
         ("return ['1'] * 6", "the list ['1'"),
         ("return [float('nan')] * 6", "not finite"),
-        ("return lengths - start[1]", "line 2, in fit_two_species: return lengths - start[1]"),
-        ("import numpy; return numpy.ones(2).dot(lengths * 3)", "line 2, in fit_two_species: import numpy"),
+        ("return lengths - start[1]", "return lengths - start[1] # line 2, in fit_two_species"),
+        (
+            "import numpy; return numpy.ones(2).dot(lengths * 3)",
+            "dot(lengths * 3) # line 2, in fit_two_species",
+        ),
         ("return 1 / 0", "ZeroDivisionError"),
         ("raise SystemExit", "SystemExit"),
     ],

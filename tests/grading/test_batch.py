@@ -53,7 +53,9 @@ def test_pages_escape_what_students_wrote(graded):
 def test_feedback_names_the_mistakes_and_the_cell(graded):
     pages = graded[0] / "feedback"
     assert all(word in (pages / "two_mistakes.txt").read_text() for word in ("underflow:", "n-minus-one:"))
-    assert "Cell 10, which defines fit_two_species" in (pages / "syntax.txt").read_text()
+    assert "In cell 10 (“import math”): SyntaxError" in (pages / "syntax.txt").read_text(encoding="utf-8")
+    stuck = (graded[0].parent / "slow-out/feedback/loops_on_far_fish.txt").read_text(encoding="utf-8")
+    assert "fit_two_species([22.0, 400.0," in " ".join(stuck.split())
     summary = (graded[0] / "summary.html").read_text(encoding="utf-8")
     assert summary.partition(">underflow</td>")[2].partition("</td>")[0].endswith(">3")
 

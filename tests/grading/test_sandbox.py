@@ -129,4 +129,4 @@ def test_nonsense_from_the_students_process_is_passed_over():
     outcome = b'{"exercise": "f", "index": 0, "outcome": {"values": %s, "shape": [2]}}'
     transcript = Transcript("exited")
     transcript.read([b"\xff", b"[" * 10**5, b"3", outcome % b"[1]", outcome % b'["a", {}]', b'{"cell": 2}'])
-    assert transcript == Transcript("exited", place="cell 2")
+    assert transcript == Transcript("exited", cell=2)

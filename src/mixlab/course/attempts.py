@@ -91,4 +91,4 @@ def _line(error: BaseException, function: Callable) -> str:
     if not frames:
         return ""
     [place] = traceback.StackSummary.extract(iter(frames[-1:]))
-    return f"line {place.lineno}, in {place.name}: {place.line:.300}".removesuffix(": ")
+    return f"{place.line:.300}  # line {place.lineno}, in {place.name}".strip()

@@ -61,4 +61,4 @@ def _widget(lengths: list[float], theirs: list[list[float]], right: list[list[fl
 
     runs = {"your function": theirs, "correct EM": right}
     rounds = {name: [Round(fish.two_species(a[:5]), a[5]) for a in run] for name, run in runs.items()}
-    return compare(lengths, rounds, at=at)
+    return compare(lengths, rounds, at=at, label="Length (cm)")

@@ -57,7 +57,7 @@ def find(exercise: Exercise, trials: Sequence[Trial], function: Callable | None)
 
 def interruption(exercise: Exercise, trial: Trial) -> Finding:
     says = "You interrupted the check. If your function seemed stuck, look for a loop that never ends."
-    return Finding(says, trial, call(exercise, trial), f"It had reached {trial.outcome.line or 'its start'}")
+    return Finding(says, trial, call(exercise, trial))
 
 
 def _simpler(exercise: Exercise, trial: Trial, function: Callable) -> Iterator[Trial]:
@@ -85,7 +85,7 @@ def _finding(
     if trial.values is None:
         says, evidence = _no_numbers(exercise, trial)
         if mistake:
-            says, evidence = mistake.says, f"{says} {evidence}"
+            says, evidence = mistake.says, f"{says} {evidence}".strip()
         return Finding(says, trial, call(exercise, trial), evidence, mistake=mistake)
     first = int(differs(trial.values, otherwise).argmax())
     name = exercise.output(first)
@@ -113,9 +113,8 @@ def _finding(
 def _no_numbers(exercise: Exercise, trial: Trial) -> tuple[str, str]:
     outcome = trial.outcome
     if outcome.error:
-        where = f"It happened at {outcome.line}\n" if outcome.line else ""
         raised = f"{outcome.error}: {outcome.message}".removesuffix(": ").removesuffix(".")
-        return f"Your function raised {raised}.", (where + ADVICE.get(outcome.error, "")).strip()
+        return f"Your function raised {raised}.", ADVICE.get(outcome.error, "")
     wanted = _amount(trial.right.shape) + (f": ({', '.join(exercise.outputs)})" if exercise.outputs else "")
     if outcome.returned == "None":
         return "Your function returned None.", f"Does it end with a `return`? It should return {wanted}."

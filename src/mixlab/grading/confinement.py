@@ -1,4 +1,4 @@
-"""What the kernel stops a submission from doing. Linux only, apart from `available`."""
+"""What the kernel stops a submission from doing. It needs Linux, which `available` checks."""
 
 import contextlib
 import ctypes
@@ -28,23 +28,23 @@ def prctl(option: int, value: int) -> None:
         _libc("prctl", option, ctypes.c_ulong(value), 0, 0, 0)
 
 
-def confine(folder: Path, private: Sequence[Path]) -> None:
-    """From now on, write only in `folder`, and read only that, Python and the system's programs.
+def readable(private: Sequence[Path]) -> list[Path]:
+    """Python's and the system's files, less any `private` path that lies among them."""
+    return [path for root in _roots() for path in _around(root, private)]
 
-    `private` paths stay unreadable even when they lie inside one of those.
-    """
+
+def confine(folder: Path, readable: Sequence[Path]) -> None:
+    """From now on, write only in `folder`, and read only that and what is `readable`."""
     from landlockpy import AccessFS, Ruleset, Scope
 
     read = AccessFS.READ_FILE | AccessFS.EXECUTE
     make = AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR | AccessFS.REFER
     write = AccessFS.WRITE_FILE | AccessFS.TRUNCATE
-    roots = {Path(root).resolve() for root in [*SYSTEM, sys.prefix, sys.base_prefix, *sys.path]}
     with Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as rules:  # no rule allows any port
-        for root in roots.difference(private):
-            if root.is_dir():
-                rules.allow_path(root, AccessFS.READ_DIR)
-            for path in _around(root, private):
-                rules.allow_path(path, read)
+        for root in filter(Path.is_dir, _roots()):  # importing needs to list them
+            rules.allow_path(root, AccessFS.READ_DIR)
+        for path in filter(Path.exists, readable):
+            rules.allow_path(path, read)
         rules.allow_path(folder, read | AccessFS.READ_DIR | write | make)
         rules.allow_path(os.devnull, read | write)
         rules.restrict()
@@ -52,11 +52,15 @@ def confine(folder: Path, private: Sequence[Path]) -> None:
     _libc("capset", (ctypes.c_uint32 * 2)(CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)())
 
 
+def _roots() -> set[Path]:
+    return {Path(root).resolve() for root in [*SYSTEM, sys.prefix, sys.base_prefix, *sys.path]}
+
+
 def _around(path: Path, private: Sequence[Path]) -> Iterator[Path]:
     """`path` in as few pieces as leave out what is private. Landlock can allow, but not deny."""
-    if path in private or path.is_symlink() or not path.exists():
+    if path in private or path.is_symlink():
         return
-    if any(secret.is_relative_to(path) for secret in private):
+    if path.is_dir() and any(secret.is_relative_to(path) for secret in private):
         for child in path.iterdir():
             yield from _around(child, private)
     else:

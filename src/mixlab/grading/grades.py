@@ -8,6 +8,7 @@ import numpy as np
 from mixlab.course.assignments import Assignment
 from mixlab.course.attempts import Call, Outcome
 from mixlab.course.exercises import UNCHANGED, Exercise, Part, Trial
+from mixlab.course.findings import call
 from mixlab.course.report import Report
 from mixlab.grading.limits import Limits
 from mixlab.grading.sandbox import Sandbox
@@ -43,7 +44,8 @@ class Feedback:
     grade: Grade
     file: str
     reports: Sequence[Report]
-    transcript: Transcript
+    errors: list[tuple[str, str]]  # a cell, and what it raised
+    output: str
 
 
 class Key:
@@ -95,6 +97,7 @@ class Key:
 
 def assess(submission: Submission, key: Key, sandbox: Sandbox) -> Feedback:
     marks, reports, transcript = dict.fromkeys(key.points, 0.0), [], Transcript("finished")
+    errors = []
     try:
         cells = code_cells(submission.file)
     except Unreadable as problem:
@@ -105,13 +108,17 @@ def assess(submission: Submission, key: Key, sandbox: Sandbox) -> Feedback:
         for report in reports:
             marks |= {key.label(report.exercise, part): mark for part, mark in _marks(report).items()}
         status, message = _status(reports, transcript, cells, sandbox.limits)
+        errors = [(_cell(number, cells), ": ".join(error)) for number, error in transcript.errors.items()][
+            :20
+        ]
     mistakes = list(dict.fromkeys(mistake for report in reports for mistake in report.mistakes))
     grade = Grade(submission.student, submission.page, status, message, marks, mistakes, submission.notes)
     return Feedback(
         grade,
         printable(submission.file or ""),
         [report for report in reports if report.attempted],
-        transcript,
+        errors,
+        transcript.output,
     )
 
 
@@ -140,19 +147,19 @@ def _status(
 ) -> tuple[str, str]:
     """The first of these that applies, with a message for the student."""
     raised = {outcome.error for outcome in transcript.outcomes.values()}
-    where = f"during {transcript.place}"
+    where = _place(reports, transcript, cells)
     if transcript.ending == "timeout":
         return "timeout", (
-            f"The notebook was stopped after {limits.timeout:g} seconds, {where}. "
+            f"The notebook was stopped after {limits.timeout:g} seconds. {where} "
             "Look for a loop that never ends."
         )
     if transcript.ending == "out-of-memory" or "MemoryError" in raised:
         return "out-of-memory", (
-            f"The notebook asked for more than {limits.memory:g} MB of memory, {where}. "
+            f"The notebook asked for more than {limits.memory:g} MB of memory. {where} "
             "Look for a list or an array that grows without end."
         )
     if transcript.ending == "exited" or "SystemExit" in raised:
-        return "exited", f"Python exited or crashed {where}. Remove any call to exit() or quit()."
+        return "exited", f"Python exited or crashed. {where} Remove any call to exit() or quit()."
     for report in reports:
         if not report.attempted:
             return _unanswered(report.exercise.name, transcript, cells)
@@ -165,10 +172,26 @@ def _status(
     return "incorrect", "Some cases are wrong. The details are below."
 
 
+def _place(reports: Sequence[Report], transcript: Transcript, cells: Mapping[int, str]) -> str:
+    """Where the run stopped."""
+    if not transcript.defined:
+        return f"It had reached {_cell(transcript.cell, cells)}."
+    for report in reports:
+        for trial in report.trials if transcript.defined.get(report.exercise.name) else ():
+            if not trial.outcome.ran or trial.outcome.error in ("MemoryError", "SystemExit"):
+                return f"It was computing {call(report.exercise, trial)}."
+    return ""
+
+
+def _cell(number: int, cells: Mapping[int, str]) -> str:
+    opening = cells.get(number, "").strip()[:60].partition("\n")[0]
+    return printable(f"cell {number} (“{opening}”)")
+
+
 def _unanswered(name: str, transcript: Transcript, cells: Mapping[int, str]) -> tuple[str, str]:
     for number, (error, message) in transcript.errors.items():
         if error in SYNTAX_ERRORS and f"def {name}" in cells.get(number, ""):
-            return "syntax-error", f"Cell {number}, which defines {name}, is not valid Python: {message}"
+            return "syntax-error", f"The cell that defines {name} is not valid Python: {message}"
     if transcript.defined.get(name):
         return (
             "not-attempted",
@@ -176,7 +199,7 @@ def _unanswered(name: str, transcript: Transcript, cells: Mapping[int, str]) -> 
         )
     for number, (error, _) in transcript.errors.items():
         if status := {"SystemExit": "exited", "MemoryError": "out-of-memory"}.get(error):
-            return status, f"Cell {number} ended with {error}, and {name} is never defined."
+            return status, f"{name} is never defined, and {_cell(number, cells)} ended with {error}."
     return (
         "missing",
         f"The notebook defines no function called {name}. Was its cell deleted, or the function renamed?",

@@ -48,7 +48,8 @@ class Capped(io.RawIOBase):
         return True
 
     def write(self, data: Any) -> int:
-        self.room -= self.file.write(data[: self.room])
+        if self.room:
+            self.room -= self.file.write(data[: self.room])
         return len(data)
 
 

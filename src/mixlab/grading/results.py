@@ -73,7 +73,7 @@ class Results:
         self.grades.append(grade)
 
     def publish(self, staged: Path, out: Path) -> None:
-        """Write the class's files, and move everything from `staged` to `out` in place of an earlier run's."""
+        """Write the class's files, and move all from `staged` to `out`, in place of an earlier run's."""
         self.grades.sort(key=lambda grade: (grade.student.casefold(), grade.student))
         self._write_csv(staged / "grades.csv")
         self._write_junit(staged / "junit.xml")
@@ -151,7 +151,7 @@ def merge(folders: Sequence[Path], staged: Path) -> Results:
     found = len({grade.page for grade in whole.grades})
     if not found == len(whole.grades) == whole.students:
         raise ValueError(
-            f"These shards hold {len(whole.grades)} grades for {found} of the class's {whole.students} students. "
+            f"These shards hold {len(whole.grades)} grades for {found} of {whole.students} students. "
             "Pass each shard once."
         )
     return whole

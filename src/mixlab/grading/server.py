@@ -41,6 +41,7 @@ def serve(limits: Limits, private: list[Path]) -> None:
     sys.modules["mixlab.plots"].fit([1, 2], sys.modules["mixlab.fish"].LAKE)  # loads the fonts
     sys.modules["matplotlib.pyplot"].close()
     shell = kernel.start_shell()
+    readable = confinement.readable(private)
     gc.freeze()
     os.write(replies, b"ready\n")
     for line in sys.stdin:
@@ -48,7 +49,7 @@ def serve(limits: Limits, private: list[Path]) -> None:
         if not (pid := os.fork()):
             try:
                 os.close(replies)
-                _child(Path(json.loads(line)), limits, private, shell, confirm)
+                _child(Path(json.loads(line)), limits, readable, shell, confirm)
             except Exception as error:  # it could not be confined; later, `confirm` is closed
                 os.write(confirm, f"{error}".encode())
             finally:
@@ -64,7 +65,9 @@ def serve(limits: Limits, private: list[Path]) -> None:
             os.write(replies, f"{f'failed: {failure}' if failure else ending}\n".encode())
 
 
-def _child(job: Path, limits: Limits, private: list[Path], shell: InteractiveShell, confirm: int) -> NoReturn:
+def _child(
+    job: Path, limits: Limits, readable: list[Path], shell: InteractiveShell, confirm: int
+) -> NoReturn:
     os.setsid()
     confinement.prctl(confinement.PR_SET_PDEATHSIG, signal.SIGKILL)
     cells, calls = pickle.loads((job / "job").read_bytes())
@@ -73,7 +76,7 @@ def _child(job: Path, limits: Limits, private: list[Path], shell: InteractiveShe
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     sys.stdin = io.StringIO()
     kept = io.BufferedWriter(kernel.Capped(output, round(limits.output * 1e6)))
-    sys.stdout = sys.stderr = io.TextIOWrapper(kept, "utf-8", "replace")
+    sys.stdout = sys.stderr = io.TextIOWrapper(kept, "utf-8", "replace", line_buffering=True)
     home = job / "home"
     os.chdir(home)
     os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(home)
@@ -86,7 +89,7 @@ def _child(job: Path, limits: Limits, private: list[Path], shell: InteractiveShe
         hard = resource.getrlimit(kind)[1]
         resource.setrlimit(kind, (cap if hard == resource.RLIM_INFINITY else min(cap, hard),) * 2)
     if limits.confined:
-        confinement.confine(home, private)
+        confinement.confine(home, readable)
     sys.path.append(str(home))  # for a module that the notebook writes
     os.close(confirm)
     try:

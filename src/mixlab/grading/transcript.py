@@ -15,7 +15,7 @@ from mixlab.grading.text import printable
 class Transcript:
     ending: str  # finished, exited, timeout or out-of-memory
     output: str = ""
-    place: str = "the start"  # where it was last seen
+    cell: int = 0  # the last that it began
     errors: dict[int, tuple[str, str]] = field(default_factory=dict)  # by cell: the exception and its message
     defined: dict[str, bool] = field(default_factory=dict)
     outcomes: dict[tuple[str, int], Outcome] = field(default_factory=dict)
@@ -30,10 +30,9 @@ class Transcript:
             case {"cell": int(number), "error": error, "message": message}:
                 self.errors[number] = _short(error), _short(message)
             case {"cell": int(number)}:
-                self.place = f"cell {number}"
+                self.cell = number
                 self.errors.pop(number, None)
             case {"exercise": str(name), "defined": defined}:
-                self.place = f"a call to {_short(name)}"
                 self.defined[name] = bool(defined)
             case {"exercise": str(name), "index": int(index), "outcome": dict(outcome)}:
                 self.outcomes[name, index] = _outcome(outcome)
