@@ -26,7 +26,8 @@ import psutil
 from mixlab.course.assignments import load
 from mixlab.course.cases import FIT_TWO_SPECIES
 
-sys.path[0] = str(Path(__file__).parents[1] / "tests")  # in place of this folder, whose grading.py would win
+sys.path.pop(0)  # or `grading` would mean this file
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from course.answers import MISTAKES, STYLES, source
 from grading.classroom import command, homework, rows, write
 
@@ -61,10 +62,13 @@ def with_tests(bare):
 def together(commands, env=None):
     """The seconds that (command, folder) pairs take, all at once."""
     began = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    running = [subprocess.Popen(words, cwd=folder, env=env, **quiet) for words, folder in commands]
-    if any([process.wait() for process in running]):  # noqa: C419
-        sys.exit(f"This failed: {commands[0][0]}")
+    with tempfile.TemporaryFile("w+") as log:
+        running = [
+            subprocess.Popen(words, cwd=cwd, env=env, stdout=log, stderr=log) for words, cwd in commands
+        ]
+        if sum(process.wait() != 0 for process in running):
+            log.seek(0)
+            sys.exit(log.read())
     return time.perf_counter() - began
 
 
@@ -72,6 +76,7 @@ def compare(nbgrader, root, count, jobs, bare):
     kernel = {"argv": [sys.executable, "-m", "ipykernel", "-f", "{connection_file}"], "language": "python"}
     write(root, {"kernels/bench/kernel.json": json.dumps(kernel | {"display_name": "bench"})})
     env = os.environ | {"JUPYTER_PATH": str(root), "OPENBLAS_NUM_THREADS": "1"}
+    env["PATH"] = f"{Path(nbgrader).parent}{os.pathsep}{env['PATH']}"  # nbgrader calls its own alembic
     courses, solution = [root / f"course-{job}" for job in range(jobs)], with_tests(bare)
     solution.metadata.kernelspec.name = "bench"
     for course in courses:

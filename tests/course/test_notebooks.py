@@ -93,10 +93,14 @@ def test_lab_copies_the_student_notebooks_and_keeps_work(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/04_two_kinds_of_fish.ipynb").write_text("my work")
-    run("lab", "--no-browser", "--port", "8890")
-    run("lab", "mine", "--no-browser")
+    run("lab", "--no-browser", "--port", "8890", "--ip", "127.0.0.1")
+    run("lab", "--no-browser", "mine")
     assert opened == [
-        (tmp_path / "mixlab-course", "01_old_faithful.ipynb", ["--no-browser", "--port", "8890"]),
+        (
+            tmp_path / "mixlab-course",
+            "01_old_faithful.ipynb",
+            ["--ip", "127.0.0.1", "--no-browser", "--port=8890"],
+        ),
         (tmp_path / "mine", "01_old_faithful.ipynb", ["--no-browser"]),
     ]
     names = sorted(path.name for path in COURSE.glob("*.ipynb"))

@@ -123,6 +123,8 @@ CLASS = {
     "dies": (homework(HEAD + "import os; os._exit(0)"), "exited", 0),
     "hoards": (homework(HEAD + "kept = []\n    while True: kept.append(b'x' * 10**7)"), "out-of-memory", 0),
     "huge array": (homework(HEAD + "return np.ones(10**10)"), "out-of-memory", 0),
+    "needs a huge array": (homework("big = np.ones(10**10)\n" + HEAD + "return big"), "out-of-memory", 0),
+    "closes its output": (homework(RIGHT, "import sys; sys.stdout.close()"), "correct", 100),
     "loops": (homework(HEAD + "while True: print('again')"), "timeout", 0),
     "loops on far fish": (
         homework(RIGHT.replace("    previous = -math.inf", "    while max(lengths) > 300: pass")),

@@ -97,7 +97,8 @@ def test_the_smaller_exercises_from_an_archive(tmp_path):
     }
 
 
-def test_an_interrupt_keeps_both_the_last_run_and_the_grades_so_far(tmp_path):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_keeps_both_the_last_run_and_the_grades_so_far(tmp_path, stop):
     folder, out = write(tmp_path / "in", {"a.ipynb": homework(), "gone.ipynb": homework()}), tmp_path / "out"
     grade(folder, out)
     before = contents(out)
@@ -108,7 +109,7 @@ def test_an_interrupt_keeps_both_the_last_run_and_the_grades_so_far(tmp_path):
         while b"1/2" not in progress and run.poll() is None:
             progress += run.stderr.read1()
         family = psutil.Process(run.pid).children(recursive=True)
-        run.send_signal(signal.SIGINT)
+        run.send_signal(stop)
         run.communicate()
     assert run.returncode == 1 and family and not any(process.is_running() for process in family)
     assert before.items() < contents(out).items()

@@ -9,16 +9,19 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("words", nargs=-1, type=click.UNPROCESSED, metavar="[FOLDER] [JUPYTERLAB OPTIONS]")
-def lab(words: tuple[str, ...]) -> None:
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option("--port", type=int, help="The port to serve on.")
+def lab(words: tuple[str, ...], no_browser: bool, port: int | None) -> None:
     """Open the course in JupyterLab.
 
     The notebooks are copied to FOLDER (by default mixlab-course). Any that are already there are left
-    as they are; delete one to get a fresh copy. Options such as --no-browser or --port 8890 go to JupyterLab.
+    as they are; delete one to get a fresh copy. Further options, after FOLDER, go to JupyterLab.
     """
     from mixlab import servers
     from mixlab.course.notebooks import copy_course
 
     name, *options = words if words and not words[0].startswith("-") else ("mixlab-course", *words)
+    options += ["--no-browser"] * no_browser + [f"--port={port}"] * (port is not None)
     folder = Path(name).resolve()
     copied = copy_course(folder)
     click.echo(f"The course is in {folder}: {len(copied)} notebooks copied, nothing overwritten.")

@@ -1,6 +1,7 @@
 """`mixlab grade`."""
 
 import re
+import signal
 from collections import Counter
 from pathlib import Path
 
@@ -70,6 +71,7 @@ def grade(
             f"Give --assignment: {', '.join(assignments.BY_NAME)}, or a solution notebook."
         )
     else:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled job ends as Ctrl-C does
         limits = Limits(timeout, memory, output, confined=not unconfined)
         results = batch.grade(
             sources[0], assignments.load(assignment), out, seed=seed, limits=limits, jobs=jobs, shard=shard

@@ -108,9 +108,10 @@ def assess(submission: Submission, key: Key, sandbox: Sandbox) -> Feedback:
         for report in reports:
             marks |= {key.label(report.exercise, part): mark for part, mark in _marks(report).items()}
         status, message = _status(reports, transcript, cells, sandbox.limits)
-        errors = [(_cell(number, cells), ": ".join(error)) for number, error in transcript.errors.items()][
-            :20
-        ]
+        errors = [
+            (_cell(number, cells), ": ".join(filter(None, error)))
+            for number, error in transcript.errors.items()
+        ][:20]
     mistakes = list(dict.fromkeys(mistake for report in reports for mistake in report.mistakes))
     grade = Grade(submission.student, submission.page, status, message, marks, mistakes, submission.notes)
     return Feedback(
@@ -125,13 +126,8 @@ def assess(submission: Submission, key: Key, sandbox: Sandbox) -> Feedback:
 def _marks(report: Report) -> dict[Part, float]:
     marks = {}
     for part, passed in report.parts.items():
-        share = (
-            1
-            if passed
-            else EXPLAINED_SHARE
-            if passed is False and report.explained and part is not UNCHANGED
-            else 0
-        )
+        explained = passed is False and report.explained and part is not UNCHANGED
+        share = EXPLAINED_SHARE if explained else bool(passed)
         # The first part stands for the ordinary path, since some parts need no step at all.
         watched = [trial for trial in report.trials if trial.part in (part, report.exercise.parts[0])]
         borrowed = max(trial.outcome.borrowed for trial in watched)
@@ -147,6 +143,8 @@ def _status(
 ) -> tuple[str, str]:
     """The first of these that applies, with a message for the student."""
     raised = {outcome.error for outcome in transcript.outcomes.values()}
+    if "NameError" in raised:  # the answer may need what a cell ran out of memory to make
+        raised |= {error for error, _ in transcript.errors.values()} & {"MemoryError"}
     where = _place(reports, transcript, cells)
     if transcript.ending == "timeout":
         return "timeout", (
@@ -166,7 +164,7 @@ def _status(
     if any(report.borrows for report in reports):
         return "borrowed", Report.BORROWS
     if all(report.passed for report in reports):
-        return "correct", "Every case is right."
+        return "correct", "Every part passes."
     if all(outcome.values is None for outcome in transcript.outcomes.values()):
         return "error", "No call gave an answer that could be compared. The reason is below."
     return "incorrect", "Some cases are wrong. The details are below."

@@ -80,8 +80,8 @@ def run(
         if callable(function):
             for index, outcome in enumerate(attempts(function, each)):
                 tell(exercise=name, index=index, outcome=vars(outcome))
-    sys.stdout.flush()
     tell(finished=True)
+    sys.stdout.flush()
 
 
 def _run_cell(shell: InteractiveShell, number: int, source: str) -> BaseException | None:
