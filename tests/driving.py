@@ -18,6 +18,9 @@ import psutil
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+MIXLAB = (
+    [os.environ["MIXLAB_COMMAND"]] if "MIXLAB_COMMAND" in os.environ else [sys.executable, "-m", "mixlab"]
+)
 expect.set_options(timeout=30_000)
 
 
@@ -37,8 +40,9 @@ def served(*arguments):
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory() as home, (log := Path(home, "log")).open("w") as output:
         process = psutil.Popen(
-            [sys.executable, "-m", "mixlab", *map(str, arguments), "--no-browser", f"--port={port}"],
+            [*MIXLAB, *map(str, arguments), "--no-browser", f"--port={port}"],
             env=os.environ | {"JUPYTER_CONFIG_DIR": home, "JUPYTER_DATA_DIR": home, "IPYTHONDIR": home},
+            cwd=home,
             stdout=output,
             stderr=subprocess.STDOUT,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),

@@ -33,7 +33,7 @@ def numbers_in(x: ArrayLike, name: str) -> Array:
         raise ValueError(f"{name} holds {array.dtype} values. Convert them to real numbers first.")
     array = array.astype(float, copy=False)
     masked = type(x) is not np.ndarray and hasattr(x, "filled")
-    return np.where(np.ma.getmaskarray(x), np.nan, array) if masked else array
+    return np.where(np.ma.getmask(x), np.nan, array) if masked else array
 
 
 def column(x: ArrayLike, name: str = "x") -> Array:

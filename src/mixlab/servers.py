@@ -9,26 +9,33 @@ from collections.abc import Sequence
 from pathlib import Path
 
 # By default a message over 10 MiB closes the connection, and an oversized upload could not be told why.
-LARGE_MESSAGES = "{'websocket_max_message_size': 268435456}"
+SETTINGS = {"websocket_max_message_size": 256 * 2**20}
+ENCRYPTED = "--MappingKernelManager.transport_encryption=auto"  # or other local users can listen to a kernel
 
 
 def jupyterlab(folder: Path, notebook: str, options: Sequence[str] = ()) -> None:
     """Serve `folder` until Ctrl-C, with `notebook` open. `options` go to JupyterLab."""
     from jupyterlab.labapp import LabApp
 
+    def no_news(_: object, page: dict) -> dict:
+        page["disabledExtensions"] = [
+            *page["disabledExtensions"],
+            "@jupyterlab/apputils-extension:announcements",
+        ]
+        return page
+
     os.chdir(folder)
-    LabApp.launch_instance(
+    LabApp.initialize_server(
         [
             "--ServerApp.ip=127.0.0.1",
+            ENCRYPTED,
             "--ServerApp.allow_root=True",  # containers run as root
-            f"--ServerApp.tornado_settings={LARGE_MESSAGES}",
             f"--LabApp.default_url=/lab/tree/{notebook}",
-            "--LabApp.news_url=None",
-            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
             "--LabApp.extension_manager=readonly",
             *options,
-        ]
-    )
+        ],
+        tornado_settings=SETTINGS | {"page_config_hook": no_news},
+    ).start()
 
 
 def voila(code: str, templates: Path, options: Sequence[str] = ()) -> None:
@@ -44,7 +51,7 @@ def voila(code: str, templates: Path, options: Sequence[str] = ()) -> None:
 
         class Dashboard(Voila):
             def launch_browser(self) -> None:
-                """Pass the token through a private file. Voilà leaves it out, and other users can read argv."""
+                """Voilà leaves out the token. It goes in a private file, since others can read argv."""
                 address = html.escape(f"{self.connection_url}?token={self.identity_provider.token}")
                 (folder / "open.html").write_text(f'<meta http-equiv="refresh" content="0; url={address}">')
                 threading.Thread(
@@ -60,9 +67,10 @@ def voila(code: str, templates: Path, options: Sequence[str] = ()) -> None:
                 str(folder / "served" / "mixlab.ipynb"),
                 "--Voila.ip=127.0.0.1",
                 "--Voila.auto_token=True",
+                ENCRYPTED,
                 "--template=mixlab",
                 "--show_tracebacks=True",
-                f"--Voila.tornado_settings={LARGE_MESSAGES}",
+                f"--Voila.tornado_settings={SETTINGS}",
                 *options,
             ]
         )

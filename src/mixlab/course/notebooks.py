@@ -52,19 +52,11 @@ def without_solutions(source: NotebookNode) -> NotebookNode:
     return notebook
 
 
-def release(source: Path, folder: Path, replace: bool = False) -> Path:
-    """Write the student's copy of `source` into `folder`, with the outputs that its stubs give."""
+def execute(notebook: NotebookNode) -> NotebookNode:
+    """Run the notebook in place. Its outputs are kept, but no widget state."""
     from nbclient import NotebookClient
     from traitlets.config import Config
 
-    target = folder / source.name
-    if target.exists() and target.samefile(source):
-        raise ValueError(f"{target} is the solution notebook itself. Choose another folder with --out.")
-    if target.exists() and not replace:
-        raise ValueError(
-            f"{target} exists and may hold someone's work. Choose another folder, or pass --force."
-        )
-    notebook = without_solutions(nbformat.read(source, as_version=4))
     with tempfile.TemporaryDirectory() as scratch:
         NotebookClient(
             notebook,
@@ -74,10 +66,32 @@ def release(source: Path, folder: Path, replace: bool = False) -> Path:
             store_widget_state=False,
             coalesce_streams=True,
             config=Config(KernelManager={"transport_encryption": "auto"}),
-        ).execute(cwd=scratch)
+        ).execute(cwd=scratch, env=os.environ | {"TQDM_DISABLE": "1"})
     for cell in notebook.cells:
         for output in cell.get("outputs", []):  # a widget whose kernel has gone would show as an error
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+    return notebook
+
+
+def release(source: Path, folder: Path, replace: bool = False) -> Path:
+    """Write the student's copy of `source` into `folder`, with the outputs that its stubs give."""
+    target = folder / source.name
+    if target.exists() and target.samefile(source):
+        raise ValueError(f"{target} is the solution notebook itself. Choose another folder with --out.")
+    if target.exists() and not replace:
+        raise ValueError(
+            f"{target} exists and may hold someone's work. Choose another folder, or pass --force."
+        )
+    notebook = execute(without_solutions(nbformat.read(source, as_version=4)))
     folder.mkdir(parents=True, exist_ok=True)
     nbformat.write(notebook, target)
     return target
+
+
+def refresh() -> None:
+    """For maintainers: run the whole course again, and regenerate the student copies."""
+    for path in sorted(COURSE.glob("*.ipynb")):
+        source = SOLUTIONS / path.name if (SOLUTIONS / path.name).exists() else path
+        nbformat.write(execute(nbformat.read(source, as_version=4)), source)
+        if source != path:
+            release(source, COURSE, replace=True)

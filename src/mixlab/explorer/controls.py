@@ -77,9 +77,12 @@ def parameter(screen: Screen, field: str, component: int | None = None) -> w.Flo
         step = 10.0 ** math.floor(math.log10((right - left) / 200))
         low, high, step = {
             "weights": (0.01, 0.99, 0.01),
-            "means": (math.floor(left / step) * step, right, step),
+            "means": (left, right, step),
             "sds": (step, (right - left) / 2, step),
         }[field]
+        value = value if field == "means" else min(max(value, low), high)
+        # A slider holds only multiples of its step, and would report any other value back as a move.
+        low, high, value = (float(f"{round(v / step) * step:.15g}") for v in (low, high, value))
         return {
             "description": f"{field[:-1].capitalize()} {j + 1}".replace("Sd", "SD"),
             "min": min(low, value),

@@ -146,9 +146,9 @@ class Climb(Panel):
     def set(self, state: State) -> None:
         own, pinned = state.run.logliks, state.pinned.logliks if state.pinned else []
         self.trace.set(own, min(state.round, state.run.rounds))
-        self.pinned.set_data(np.arange(len(pinned)), pinned)
         # Round limits often survive a small change of the start, and then the axes need no redrawing.
         rounds = _round_limits(0, max(len(own) - 1, len(pinned) - 1, 4))[1]
+        self.pinned.set_data([*range(len(pinned)), rounds] if pinned else [], pinned + pinned[-1:])
         low, high = _round_limits(min(own + pinned), max(*own, *pinned, min(own) + 0.01))
         if self.changed(rounds, low, high):
             margin = 0.05 * (high - low)

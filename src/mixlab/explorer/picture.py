@@ -87,7 +87,7 @@ class Picture:
 BOXES = (  # left, bottom, right and top of the trace and the optional panels, by how many of those there are
     [(690, 55, 880, 450)],
     [(650, 345, 880, 450), (650, 55, 880, 250)],
-    [(480, 345, 885, 450), (425, 55, 620, 250), (700, 55, 885, 250)],
+    [(480, 345, 875, 450), (425, 55, 620, 250), (700, 55, 885, 250)],
 )
 
 

@@ -102,7 +102,7 @@ class Recorded(Run):
     recorded: tuple[Round, ...] = ()
 
     @property
-    def _outcome(self) -> tuple[tuple[Round, ...], str]:  # type: ignore[override]
+    def _outcome(self) -> tuple[tuple[Round, ...], str]:
         return self.recorded, ""
 
 

@@ -67,7 +67,7 @@ class Screen(w.Box):
         if issubclass(kind, w.DOMWidget):
             traits.update(layout=self._layout, _dom_classes=css.split())
         self._parts.append(kind(**traits))
-        return self._parts[-1]  # type: ignore[return-value]
+        return self._parts[-1]
 
     def box(self, css: str, children: Iterable[w.Widget]) -> w.Box:
         return self.make(w.Box, css, children=list(children))
@@ -78,8 +78,13 @@ class Screen(w.Box):
         """A control whose traits are `read` from the state, and whose value `write` puts into it."""
         widget = self.make(kind, **traits, **read(self.state))
         self._bindings.append((widget, read))
-        if write:
-            widget.observe(lambda event: self._showing or self.change(lambda s: write(s, event.new)), "value")
+
+        def changed(event: Any) -> None:
+            rounding = isinstance(widget, w.FloatSlider) and abs(event.new - event.old) < widget.step / 1000
+            if write and not self._showing and not rounding:
+                self.change(lambda state: write(state, event.new))
+
+        widget.observe(changed, "value")
         return widget
 
     def button(self, text: str, action: Callable[[State], State], tooltip: str | None = None) -> w.Button:
@@ -152,9 +157,11 @@ class Screen(w.Box):
 
 
 def _set_together(widget: w.Widget, traits: dict[str, Any]) -> None:
-    """Set traits in one message, without a slider's new minimum being held against its old maximum."""
+    """Set traits at once, so that a slider's new value and limits are never held against its old ones."""
     with widget.hold_sync():
         if traits.get("min", -float("inf")) > getattr(widget, "max", 0):
             widget.max = traits["max"]
         for name, value in traits.items():
             setattr(widget, name, value)
+        if traits.keys() & {"min", "max", "step"}:
+            widget.send_state(["min", "max", "step", "value"])  # the browser applies them in this order

@@ -24,7 +24,7 @@ def walkthrough() -> State:
 
 def bad_start() -> State:
     return State(
-        Run(bundled(WAITING), Mixture([0.5, 0.5], [45, 52], [3, 3])),
+        Run(bundled(WAITING), Mixture([0.5, 0.5], [48, 58], [6, 12])),
         story="Both curves start on the left hump. EM still reaches the walkthrough's maximum.",
     )
 
@@ -33,7 +33,7 @@ def slow_crawl() -> State:
     source = lake(Mixture([0.6, 0.4], [30, 37], [3.2, 3.2]), 400, 7, "Lake of look-alikes")
     return State(
         Run(source, Mixture([0.5, 0.5], [24, 34], [3, 3])),
-        story="The groups overlap. The log-likelihood looks flat by round 20, yet the weights have far to go.",
+        story="The log-likelihood looks flat by round 20, yet the weights have far to go.",
     )
 
 
@@ -52,7 +52,7 @@ def collapse() -> State:
     return State(
         Run(bundled("Geyser: duration"), start, floor=0.002),
         component=1,
-        story="53 eruptions were recorded as exactly 4 minutes. Curve 2 shrinks onto them, down to the floor.",
+        story="53 eruptions were recorded as exactly 4 minutes. Curve 2 shrinks onto them.",
     )
 
 
@@ -70,7 +70,7 @@ def far_outlier() -> State:
         Run(Source.of(waits, "Old Faithful, with a typo", clean.label), GUESS),
         component=1,
         picked=178,
-        story="One extra wait is mistyped as 178. Curve 2 must take it, and its sd grows from 5.9 to over 10.",
+        story="One more wait, mistyped as 178, doubles the sd of curve 2 and shifts curve 1.",
     )
 
 

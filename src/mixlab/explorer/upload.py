@@ -23,19 +23,18 @@ class Upload:
         self.columns = screen.make(w.Dropdown, "mixlab-hidden", description="Column")
         self.question = screen.make(w.Dropdown, "mixlab-hidden", description="Read as")
         self.widgets = [self.button, self.columns, self.question]
-        self.button.observe(lambda event: event.new and screen.change(self.received), "value")
-        self.columns.observe(lambda event: event.new and screen.change(self.chosen), "value")
-        self.question.observe(lambda event: event.new and screen.change(self.answered), "value")
+        for widget, action in zip(self.widgets, (self.received, self.chosen, self.answered), strict=True):
+            widget.observe(lambda event, action=action: screen.change(action) if event.new else None, "value")
 
     def received(self, state: State) -> State:
         (file,) = self.button.value
         self.button.value = ()  # so that the widget does not keep the file
-        if file.size > MAX_MB * 2**20:
+        if file["size"] > MAX_MB * 2**20:
             raise ValueError(
-                f"{file.name} has {file.size / 2**20:.1f} MB; the limit for an upload is {MAX_MB} MB. "
+                f"{file['name']} has {file['size'] / 2**20:.1f} MB; the limit for an upload is {MAX_MB} MB. "
                 "Open larger files with: mixlab dashboard FILE"
             )
-        self.name, self.content = Path(file.name).name, bytes(file.content)
+        self.name, self.content = Path(file["name"]).name, bytes(file["content"])
         self.options, self.table, self.column = {}, None, None
         _offer(self.columns, {})
         return self.read(state)

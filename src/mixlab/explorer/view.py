@@ -1,5 +1,6 @@
 """The explorer, and two smaller widgets on the same picture."""
 
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
@@ -17,8 +18,7 @@ from mixlab.explorer.sources import Source
 from mixlab.explorer.state import State
 from mixlab.explorer.stories import opening
 
-AHEAD = 4  # half steps drawn ahead, while the user looks
-KEPT = 200  # frames
+KEPT = 100  # frames, around the present one
 
 
 def explore(
@@ -62,36 +62,37 @@ class Explorer(Screen):
         self._frames: dict[int, tuple[bytes, str, str]] = {}
         self._frames_of = state.at(0)
         self._grip: pointer.Grip | None = None
+        self.neighbours = self.make(w.HTML, "mixlab-neighbours mixlab-hidden")
         self.tabs, page = controls.settings(self)
         events = ["mousedown", "mousemove", "mouseup", "mouseleave"]
         self.make(Event, source=self.image, watched_events=events).on_dom_event(self.on_pointer)
         side = self.box("mixlab-side", [self.numbers, self.box("mixlab-settings", [self.tabs, page])])
-        self.assemble(controls.stories(self), controls.transport(self), self.image, self.says, side)
+        self.assemble(
+            controls.stories(self), controls.transport(self), self.image, self.says, side, self.neighbours
+        )
 
     def frame(self, state: State) -> tuple[bytes, str, str]:
-        if state.at(0) != self._frames_of or len(self._frames) > KEPT:
-            self._frames, self._frames_of = {}, state.at(0)
+        if state.at(0) != self._frames_of:
+            self._frames, self._frames_of, self.neighbours.value = {}, state.at(0), ""
         if state.position not in self._frames:
-            self._frames[state.position] = (
-                picture_for(state).svg(state),
-                words.narration(state),
-                words.numbers(state),
-            )
+            self._frames = {
+                p: frame for p, frame in self._frames.items() if abs(p - state.position) < KEPT / 2
+            }
+            picture = picture_for(state).svg(state)
+            self._frames[state.position] = picture, words.narration(state), words.numbers(state)
         return self._frames[state.position]
 
     def show(self, state: State, problem: str = "") -> None:
-        stepped = state.run is self.state.run
+        stepped = state.position != self.state.position
         super().show(state, problem)
-        self.later("ahead", 0.025 if stepped else 0.3, self._draw_ahead)
+        self.later("neighbours", 0.04 if stepped else 0.3, self._send_neighbours)
 
-    def _draw_ahead(self) -> None:
-        """Draw one missing frame nearby, then let the kernel attend to the controls before the next."""
-        for step in (1, -1, *range(2, AHEAD + 1)):
-            near = self.state.at(self.state.position + step)
-            if near.position not in self._frames:
-                self.frame(near)
-                self.later("ahead", 0.005, self._draw_ahead)
-                return
+    def _send_neighbours(self) -> None:
+        """While the user looks, send the pictures on either side, for explorer.js to show without waiting."""
+        self.neighbours.value = "".join(
+            f'<data title="{near.position / 2:.1f}" value="{b64encode(self.frame(near)[0]).decode()}"></data>'
+            for near in (self.state.at(self.state.position + step) for step in (1, -1))
+        )
 
     def on_pointer(self, event: dict[str, Any]) -> None:
         """A press grips a curve or picks a value. Of a burst of moves, only the latest is drawn."""
@@ -156,11 +157,13 @@ class Comparison(Screen):
         (name, run), (other_name, other) = self.runs.items()
         right = other.at(state.round).mixture
         tables = "".join(
-            f"<p>{escape(title.capitalize())}: log-likelihood <b>{each.at(state.round).loglik:.4f}</b></p>"
+            f"<p><b>{escape(title)}</b>: log-likelihood {each.at(state.round).loglik:.4f}</p>"
             + words.parameter_table(each.at(state.round).mixture, right, digits=4)
             for title, each in self.runs.items()
         )
         says = f"<p><b>Round {state.round}.</b> Marked numbers differ from {escape(other_name)}'s.</p>"
         if state.round > run.rounds:
-            says += words.alert(f"{name.capitalize()} gives no usable answer after round {run.rounds}.")
+            says += words.alert(
+                f"{name[:1].upper() + name[1:]} gives no usable answer after round {run.rounds}."
+            )
         return picture_for(state).svg(state), says + words.hidden_description(state), tables

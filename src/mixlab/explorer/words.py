@@ -42,7 +42,8 @@ def formula(state: State) -> str:
         x = example(state)
         share = state.run.data.share(np.array([x]), mixture)[0][j, 0]
         if state.run.hard:
-            return f"r{sub}({x:.12g}) = {share:.0f}, since μ{sub} = {mean} is {'not ' * (not share)}the nearest mean"
+            nearest = "the nearest mean" if share else "not the nearest mean"
+            return f"r{sub}({x:.12g}) = {share:.0f}, since μ{sub} = {mean} is {nearest}"
         density = mixture.log_joint(np.array([x]))[j, 0] - math.log(mixture.weights[j])
         return (
             f"r{sub}({x:.12g}) = w{sub} N({x:.12g}; μ{sub}, σ{sub}) / f({x:.12g}) "
@@ -53,10 +54,10 @@ def formula(state: State) -> str:
         spread = "the floor"
     else:
         over = n if state.run.equal else total  # equal spreads pool all the components' squares
-        spread = f"√({mixture.sds[j] ** 2 * over:.5g} / {over:.5g})"
+        spread = f"√({mixture.sds[j] ** 2 * over:.5g}/{over:.5g})"
     return (
-        f"<span>w{sub} = Σr / n = {total:.5g} / {n} = <b>{w}</b></span> "
-        f"<span>μ{sub} = Σrx / Σr = {mixture.means[j] * total:.6g} / {total:.5g} = <b>{mean}</b></span> "
+        f"<span>w{sub} = Σr/n = {total:.5g}/{n} = <b>{w}</b></span> "
+        f"<span>μ{sub} = Σrx/Σr = {mixture.means[j] * total:.6g}/{total:.5g} = <b>{mean}</b></span> "
         f"<span>σ{sub} = {spread} = <b>{sd}</b></span>"
     )
 
@@ -103,7 +104,7 @@ def numbers(state: State) -> str:
     html = f'<p class="mixlab-loglik">Log-likelihood <b>{state.loglik:.4f}</b>{gain}</p>'
     html += parameter_table(state.mixture, before.mixture if before else None)
     if state.pinned:
-        html += f"<p>{escape(state.names[1].capitalize())}: {state.pinned.at(state.round).loglik:.4f}"
+        html += f"<p>Pinned run: {state.pinned.at(state.round).loglik:.4f}"
         html += f" <small>ends at {state.pinned.logliks[-1]:.2f}</small></p>"
     return html
 
@@ -130,15 +131,18 @@ def bayes_rule(state: State) -> str:
         [f"{weight:.3f}", _exp(log - math.log(weight)), _exp(log), f"<b>{share:.3f}</b>"]
         for weight, log, share in zip(mixture.weights, joint, mixture.responsibilities([x])[0], strict=True)
     ]
-    total = f"<p>At {x:.12g} the products sum to {_exp(float(mixture.logpdf(x)))}. Each share is its part of that."
-    ignored = " k-means ignores these shares." * state.run.hard
-    return _table(["weight", "× density", "= product", "share"], rows) + total + ignored + "</p>"
+    total = _exp(float(mixture.logpdf(x)))
+    below = f"At {x:.12g} the products sum to {total}. Each share is its part of that."
+    below += " k-means ignores these shares." * state.run.hard
+    return _table(["weight", "× density", "= product", "share"], rows) + f"<p>{below}</p>"
 
 
 def _parameters(mixture: Mixture, digits: int = 2) -> list[list[str]]:
+    def short(value: float, sd: float) -> str:
+        return f"{value:.0f}" if digits == 2 and 100 <= sd < 1e9 else number(value, sd / 100, digits)
+
     return [
-        [f"{w:.{digits + 1}f}", number(mean, sd / 10, digits), number(sd, sd / 100, digits)]
-        for w, mean, sd in pack(mixture).T.tolist()
+        [f"{w:.{digits + 1}f}", short(mean, sd), short(sd, sd)] for w, mean, sd in pack(mixture).T.tolist()
     ]
 
 

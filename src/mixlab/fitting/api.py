@@ -88,7 +88,7 @@ def _choose(
 ) -> Choice:
     if ks is not None and not (isinstance(ks, Iterable) and (ks := list(ks))):
         raise ValueError("ks must list the numbers of components to try, such as range(1, 7).")
-    most = min(len(data.points.x) // 3, inputs.MAX_COMPONENTS)
+    most = min(len(data.points.x) // 3, inputs.MAX_COMPONENTS)  # three parameters to a component
     choice = Choice({})
     for k in progress(list(ks or range(1, max(most, 1) + 1)), "Choosing k"):
         choice.fits[k] = _fit(data, k, None, None, method, floor, sds, None, seed)
@@ -135,6 +135,9 @@ def _fit(
     if method == "direct":
         inputs.all_have_data(data.expect(history[-1].mixture)[1].totals)
         end, converged = direct.maximise(data, rules, history[-1].mixture)
+        if sds == "proportional" and rules.collapsed(end.mixture).any():
+            finish = run(data, rules, end.mixture, None)  # its bounds only approximate this floor
+            end, converged = finish[-1], arrived(finish)
         history = [history[0], end]
         how = f"Direct maximisation from the {'given start' if start else 'best of many starts'}."
     return result(data, rules, tuple(history), converged, how)
@@ -156,9 +159,7 @@ def components(k: int | None, start: Mixture | None) -> int:
 def _check_enough(data: Data, rules: Rules, start: Mixture | None, rounds: int | None) -> None:
     k, distinct = rules.fixed.shape[1], len(data.points.x)
     if isinstance(data, Bins) and (needed := len(direct.directions(rules))) >= len(data.counts):
-        raise ValueError(
-            f"{len(data.counts)} bins cannot settle {needed} free parameters. Use more bins or fewer components."
-        )
+        raise ValueError(f"{len(data.counts)} bins cannot settle {needed} free parameters. Use a smaller k.")
     if isinstance(data, Values) and distinct < k and rounds is None:
         raise ValueError(
             f"{k} components need {k} distinct values; the data has {distinct}. Use a smaller k."

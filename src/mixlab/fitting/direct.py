@@ -1,5 +1,7 @@
 """The log-likelihood as a function of a plain vector, for a general optimiser and for the Hessian."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mixlab.em import Mixture, Round
@@ -34,6 +36,9 @@ class Coordinates:
         if self.in_logs:
             self.rows[self.rows[:, 1].max(axis=1) > 0] *= min(origin.sds[0] / origin.means[0], 1)
         self.size = len(self.rows)
+        # A difference must span many times the rounding of the means, which is coarse on clock readings.
+        step = np.clip(1e4 * (np.spacing(abs(origin.means)) / origin.sds).max(), 1e-5, 0.01)
+        self.nudges = step * np.array([np.eye(self.size), -np.eye(self.size)])
 
     def mixture(self, theta: Array) -> Mixture:
         """The mixture at θ (..., size)."""
@@ -55,6 +60,15 @@ class Coordinates:
             totals * (variances / mixture.sds**2 + miss**2 - 1),
         ]
         return loglik, np.einsum("f...k,pfk->...p", np.array(slopes), self.rows)
+
+    def covariance(self) -> Array | None:
+        """The inverse of minus the Hessian at the origin; None unless the origin is a clear peak."""
+        if not self.size:
+            return None
+        ahead, behind = self.loglik_and_gradient(self.nudges)[1]
+        information = (behind - ahead + behind.T - ahead.T) / (4 * self.nudges.max())
+        curvatures = np.linalg.eigvalsh(information)
+        return np.linalg.inv(information) if curvatures[0] > 1e-9 * curvatures[-1] else None
 
     def bounds(self) -> list[tuple[float, float]]:
         """Limits on θ that keep the sds above the floor, and exp from overflowing."""
@@ -92,3 +106,41 @@ def maximise(data: Data, rules: Rules, start: Mixture) -> tuple[Round, bool]:
             if flat := abs(slope).max() < 1e-5 and abs(end.x).max() < 1e-3:
                 break
         return Round(mixture, float(data.expect(mixture)[0])), bool(flat)
+
+
+def head_start(resamples: Data, rules: Rules, fit: Mixture, covariance: Array) -> Mixture:
+    """Bring a batch of resamples close to their maxima by BFGS, for EM to finish.
+
+    A resample curves much as the data does, so the fit's `covariance` is a good first inverse Hessian.
+    Where groups overlap, a dozen of these steps do the work of hundreds of rounds. A resample that
+    strays far, as when it lacks a small group, is left to EM from the start.
+    """
+    space = Coordinates(resamples, rules, fit)
+    theta = np.zeros((len(resamples.counts), space.size))
+    loglik, slope = space.loglik_and_gradient(theta)
+    inverse, reach = np.tile(covariance, (len(theta), 1, 1)), np.full(len(theta), 0.5)
+    with np.errstate(all="ignore"):  # a step that goes astray is not taken
+        for _ in range(40):
+            step = np.matvec(inverse, slope)
+            near = abs(theta).max(axis=1) < 1.5
+            going = np.flatnonzero(near & (np.vecdot(step, slope) > 1e-4))  # over 0.01 standard errors to go
+            if not len(going):
+                break
+            length = np.minimum(abs(step[going]).max(axis=1), reach[going])
+            step = step[going] * (length / abs(step[going]).max(axis=1))[:, None]
+            space.data = replace(resamples, counts=resamples.counts[going])
+            new_loglik, new_slope = space.loglik_and_gradient(theta[going] + step)
+
+            turn = slope[going] - new_slope
+            curvature = np.vecdot(step, turn)[:, None, None]
+            mix = np.eye(space.size) - step[:, :, None] * turn[:, None, :] / curvature
+            updated = mix @ inverse[going] @ mix.mT + step[:, :, None] * step[:, None, :] / curvature
+            inverse[going] = np.where(curvature > 0, updated, inverse[going])
+
+            up = (new_loglik > loglik[going]) & (space.mixture(theta[going] + step).sds > rules.floor).all(
+                axis=1
+            )
+            reach[going] = np.where(up, np.minimum(2 * reach[going], 0.5), length / 3)
+            theta[going[up]] += step[up]
+            loglik[going[up]], slope[going[up]] = new_loglik[up], new_slope[up]
+    return space.mixture(theta * near[:, None])

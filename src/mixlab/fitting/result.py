@@ -71,7 +71,7 @@ class Fit(Tabular):
         """What is wrong with this fit, if anything. Every table, plot and file shows these."""
         found = [] if self.converged else ["The fit has not converged: more rounds would change it."]
         for j in self.collapsed:
-            mean = number(self.mixture.means[j], self.mixture.sds[j])
+            mean = f"{float(number(self.mixture.means[j], self.mixture.sds[j])):.15g}"
             found.append(f"Component {j + 1} has collapsed at {mean}: the floor sets its sd, not the data.")
         for j in sorted(set(self.spurious) - set(self.collapsed)):
             found.append(f"Component {j + 1} is a spike on a few values, probably by chance.")

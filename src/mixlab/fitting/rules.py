@@ -81,20 +81,23 @@ class Rules:
         ratio = previous.sds / previous.means
         squares = variances + centres**2
         means = 2 * squares / (centres + np.sqrt(centres**2 + 4 * ratio**2 * squares))
-        means = np.where(self.free[1], np.maximum(means, self.floor / ratio), self.fixed[1])
-        tied = ~self.free[2]  # a fixed sd ties its mean to the ratio
+        floored = self.free[1] & self.free[2] & (ratio * means < self.floor)
+        means = np.where(self.free[1], means, self.fixed[1])
+        held = np.where(floored, self.floor, self.fixed[2])  # an sd that is held ties its mean to the ratio
+        tied = ~np.isnan(held)
         a = np.vecdot(totals, np.where(tied, 1, (variances + (centres - means) ** 2) / means**2))
-        b = np.vecdot(totals, np.where(tied, centres / self.fixed[2], 0))
-        c = np.vecdot(totals, self.free[2]) + 1e-308
+        b = np.vecdot(totals, np.where(tied, centres / held, 0))
+        c = np.vecdot(totals, ~tied)
         lowest = self.floor / np.where(tied, np.inf, means).min(axis=-1)
-        ratio = np.maximum(2 * a / (b + np.sqrt(b * b + 4 * a * c) + 1e-308), lowest)
-        return self.conform(totals, means, ratio[..., None] * means)
+        ratio = self.ratio or np.maximum(2 * a / (b + np.sqrt(b * b + 4 * a * c)), lowest)[..., None]
+        means = np.where(floored, self.floor / ratio, means)
+        return self.conform(totals, means, ratio * means)
 
     def sort(self, mixture: Mixture) -> Mixture:
         """Order the components by mean. One with a fixed parameter of its own keeps its place."""
         movable = self.free[: 2 if self.sds == "equal" else 3].all(axis=0)
         if (np.nan_to_num(self.fixed) == np.nan_to_num(self.fixed[:, :1])).all():
-            movable[:] = True
+            movable = np.ones(mixture.k, bool)
         order = np.arange(mixture.k)
         order[movable] = order[movable][np.argsort(mixture.means[movable], kind="stable")]
         return Mixture(mixture.weights[order], mixture.means[order], mixture.sds[order], check=False)

@@ -12,7 +12,7 @@ from mixlab.inputs import Array
 from mixlab.progress import progress
 
 STARTS = 96  # in each generation
-GENERATIONS = 8  # at most
+GENERATIONS = 20  # at most
 KEPT = 6  # distinct peaks that go on to the next stage
 COARSE, FINE = 128, 2048  # bins in the summaries of long data
 
@@ -21,7 +21,8 @@ def search(data: Data, rules: Rules, seed: int) -> tuple[Mixture, Mixture, bool]
     """The best candidate, the maximum that it leads to, and whether that was reached.
 
     The first generation of starts is spread over the data. Each later one varies the best peaks so
-    far, until that stops helping. Long data is searched on a summary and polished on everything.
+    far, until several in a row have not helped. Long data is searched on a summary and polished on
+    everything.
     """
     k = rules.fixed.shape[1]
     rng = np.random.default_rng(seed)
@@ -40,7 +41,7 @@ def search(data: Data, rules: Rules, seed: int) -> tuple[Mixture, Mixture, bool]
         leaders = best(climb(coarse, rules, leaders.parameters, 1e-4, cycles=30))
         idle = idle + 1 if abs(leaders.logliks[0] - height) < 0.01 else 0
         height = leaders.logliks[0]
-        if k == 1 or idle > (k > 3):
+        if k == 1 or idle == min(2 * k - 3, 6):
             break
         challengers = explore(varied(leaders.parameters, coarse.points, rng))
         leaders = Peaks(
@@ -52,7 +53,6 @@ def search(data: Data, rules: Rules, seed: int) -> tuple[Mixture, Mixture, bool]
     fine = data.summary(FINE)
     if coarse is not data:
         leaders = best(climb(fine, rules, leaders.parameters, 1e-4, cycles=30))
-    leaders = _contenders(leaders)
     peaks = best(climb(fine, rules, leaders.parameters, TOLERANCE, cycles=1500))
     candidate = peaks.parameters[:, :1]
     if fine is not data:
@@ -60,21 +60,19 @@ def search(data: Data, rules: Rules, seed: int) -> tuple[Mixture, Mixture, bool]
     return unpack(candidate[:, 0]), unpack(peaks.parameters[:, 0]), bool(peaks.converged[0])
 
 
-def _contenders(peaks: Peaks) -> Peaks:
-    """Drop those that have stopped well below the first."""
-    keep = ~peaks.converged | (peaks.logliks > peaks.logliks[0] - 0.1)
-    return Peaks(peaks.parameters[:, keep], peaks.logliks[keep], peaks.converged[keep])
-
-
 def _leaders(peaks: Peaks, points: Values, rules: Rules) -> Peaks:
-    """The highest distinct peaks that can be believed; failing those, the least bad."""
+    """The highest distinct peaks that can be believed; failing those, the least bad.
+
+    One that has converged is always kept, since the others may yet turn out to be heading for a spike.
+    """
     good: list[int] = []
     bad: list[tuple[int, int]] = []
     last = np.inf
     for i in np.argsort(-peaks.logliks, kind="stable").tolist():
-        if peaks.logliks[i] == -np.inf or len(good) == KEPT:
+        full = len(good) >= KEPT
+        if peaks.logliks[i] == -np.inf or (full and peaks.converged[good].any()):
             break
-        if last - peaks.logliks[i] > 1e-3:
+        if peaks.converged[i] if full else last - peaks.logliks[i] > 1e-3:
             last = peaks.logliks[i]
             mixture = unpack(peaks.parameters[:, i])
             if faults := len(spurious(points, rules, mixture)) + len(twins(mixture)):

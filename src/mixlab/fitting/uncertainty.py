@@ -10,16 +10,17 @@ import numpy as np
 
 from mixlab.em import Mixture
 from mixlab.fitting.bins import Data
-from mixlab.fitting.climb import climb, pack
-from mixlab.fitting.direct import Coordinates
+from mixlab.fitting.climb import climb, pack, unpack
+from mixlab.fitting.direct import Coordinates, head_start
 from mixlab.fitting.rules import Rules
-from mixlab.fitting.search import FINE
 from mixlab.inputs import Array
 from mixlab.progress import progress
 from mixlab.tables import Tabular, number
 
 if TYPE_CHECKING:
     import pandas as pd
+
+SUMMARY = 256  # bins; longer data is resampled through a summary
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -101,25 +102,19 @@ def from_hessian(data: Data, rules: Rules, mixture: Mixture) -> StandardErrors:
     space = Coordinates(data, rules, mixture)
     if not space.size:
         return StandardErrors(mixture, *np.zeros((3, mixture.k)))
-    # A step must be many times the rounding of the means, which is coarse on clock readings.
-    step = float(np.clip(1e4 * (np.spacing(abs(mixture.means)) / mixture.sds).max(), 1e-5, 0.01))
-    nudges = step * np.array([np.eye(space.size), -np.eye(space.size)])
-    ahead, behind = space.loglik_and_gradient(nudges)[1]
-    information = (behind - ahead + behind.T - ahead.T) / (4 * step)
-    curvatures = np.linalg.eigvalsh(information)
-    if not curvatures[0] > 1e-9 * curvatures[-1]:
+    covariance = space.covariance()
+    if covariance is None:
         raise ValueError(
             "No standard errors: the log-likelihood is flat or curves upward in some direction here, so the "
             "Hessian cannot be inverted. Fit to convergence, or use fewer components."
         )
-    covariance = np.linalg.inv(information)
     slope = space.loglik_and_gradient(np.zeros(space.size))[1]
     if slope @ covariance @ slope > 0.01:  # more than a tenth of a standard error from the top
         raise ValueError(
             "No standard errors: this fit has not converged to a maximum. Run it to convergence."
         )
-    moved = pack(space.mixture(nudges))
-    jacobian = (moved[:, 0] - moved[:, 1]) / (2 * step)  # (3, size, k)
+    moved = pack(space.mixture(space.nudges))
+    jacobian = (moved[:, 0] - moved[:, 1]) / (2 * space.nudges.max())  # (3, size, k)
     return StandardErrors(mixture, *np.sqrt(np.einsum("fpk,pq,fqk->fk", jacobian, covariance, jacobian)))
 
 
@@ -128,14 +123,18 @@ def by_bootstrap(data: Data, rules: Rules, mixture: Mixture, resamples: int, see
     if (data.counts % 1).any():
         raise ValueError("The bootstrap draws observations, so the counts must be whole numbers.")
     n = round(data.counts.sum())
-    data = data.summary(FINE)
+    data = data.summary(SUMMARY)
+    covariance = None if rules.collapsed(mixture).any() else Coordinates(data, rules, mixture).covariance()
     rng = np.random.default_rng(seed)
-    batch = max(400_000 // (mixture.k * len(data.counts)), 1)
+    batch = max(300_000 // (mixture.k * len(data.counts)), 1)
     parts = []
     for done in progress(range(0, resamples, batch), "Resampling"):
         size = min(batch, resamples - done)
         resampled = replace(data, counts=_draw(data.counts, n, size, rng))
-        starts = pack(mixture)[:, None].repeat(size, axis=1)
+        if covariance is None:
+            starts = pack(mixture)[:, None].repeat(size, axis=1)
+        else:
+            starts = pack(head_start(resampled, rules, mixture, covariance))
         parts.append(climb(resampled, rules, starts, tolerance=0.02 / n**0.5, cycles=300))
     alive = np.concatenate([part.logliks for part in parts]) > -np.inf
     if alive.sum() < 2:
@@ -143,12 +142,15 @@ def by_bootstrap(data: Data, rules: Rules, mixture: Mixture, resamples: int, see
     refits = np.concatenate([part.parameters for part in parts], axis=1)[:, alive]
     if rules.free.all():  # otherwise the fixed values tell the components apart
         refits = _aligned(refits, mixture)
+    weights, means, sds = (refits - refits[:, :1]).std(axis=1, ddof=1)
     return Bootstrap(
         mixture,
-        *(refits - refits[:, :1]).std(axis=1, ddof=1),
+        weights,
+        means,
+        sds,
         replicates=Replicates(*refits),
         emptied=int((~alive).sum()),
-        collapsed=int(rules.collapsed(Mixture(*refits, check=False)).any(axis=1).sum()),
+        collapsed=int(rules.collapsed(unpack(refits)).any(axis=1).sum()),
         unconverged=int((~np.concatenate([part.converged for part in parts]))[alive].sum()),
     )
 

@@ -31,7 +31,7 @@ class Values:
             return cls(distinct, times.astype(float))
         counts = inputs.counts_for(counts, len(x), "value")
         distinct, which = np.unique(x[counts > 0], return_inverse=True)
-        return cls(distinct, np.bincount(which, counts[counts > 0]))
+        return cls(distinct, np.bincount(which, counts[counts > 0]).astype(float))
 
     @property
     def points(self) -> Values:
@@ -74,7 +74,7 @@ class Values:
         totals, means, variances = np.moveaxis(np.array(parts), 0, -1)
         between = moments(means, totals)
         within = np.vecdot(totals, variances) / (between.totals + 1e-308)
-        return sum(logliks), between._replace(variances=between.variances + within)
+        return np.sum(logliks, axis=0), between._replace(variances=between.variances + within)
 
     @staticmethod
     def share(x: Array, mixture: Mixture) -> tuple[Array, Array]:

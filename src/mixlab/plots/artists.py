@@ -26,7 +26,7 @@ class Bars:
         self.x, self.heights = edges.repeat(2)[1:-1], heights
         self.layers = [Polygon(np.zeros((1, 2)), linewidth=0) for _ in range(k)]
         self.gaps = line(
-            ax, color="white", linewidth=min(1, 40 / len(heights)), zorder=1.5, solid_capstyle="butt"
+            ax, color="white", linewidth=1 if len(heights) <= 45 else 0, zorder=1.5, solid_capstyle="butt"
         )
         tops = np.minimum(heights[1:], heights[:-1])
         self.gaps.set_data(edges[1:-1].repeat(3), np.c_[0 * tops, tops, np.nan * tops].ravel())

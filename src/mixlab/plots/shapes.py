@@ -1,7 +1,6 @@
 """What to draw, as arrays: bins, grids, bars and kernel estimates."""
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from mixlab import inputs
@@ -13,8 +12,8 @@ from mixlab.inputs import Array
 def bin_edges(data: Values, bins: ArrayLike | None = None) -> Array:
     """Edges as given; or that many equal bins; or by default, bins of a round width."""
     low, high = data.x[0], data.x[-1]
-    if np.ndim(bins) == 1:
-        edges = inputs.column(bins, "bins")  # type: ignore[arg-type]
+    if bins is not None and np.ndim(bins) == 1:
+        edges = inputs.column(bins, "bins")
         if len(edges) < 2 or (np.diff(edges) <= 0).any():
             raise ValueError("bins must be a number of bins, or a list of increasing edges.")
         return edges
@@ -26,12 +25,14 @@ def bin_edges(data: Values, bins: ArrayLike | None = None) -> Array:
     gap = np.diff(data.x).min()
     if high - low <= wanted * gap:  # coarse data: one bar centred on each possible value
         return low + gap * (np.arange(np.ceil((high - low) / gap - 1e-6) + 2) - 0.5)
-    return np.asarray(MaxNLocator(wanted, steps=[1, 2, 5, 10]).tick_values(low, high), dtype=float)
+    widths = np.array([1, 2, 5, 10, 20]) * 10.0 ** np.floor(np.log10((high - low) / wanted))
+    width = widths[widths * wanted >= high - low][0]
+    return width * np.arange(np.floor(low / width), np.ceil(high / width) + 1)
 
 
 def bin_of(x: Array, edges: Array) -> np.ndarray:
     """Each value's bin, or -1 or len(edges) - 1 if outside. Bins are closed on the right, as in R."""
-    slack = 1e-7 * np.diff(edges).min()
+    slack = 1e-7 * np.diff(edges).min() + 2 * np.spacing(abs(edges).max())
     return np.searchsorted(np.r_[edges[0] - slack, edges[1:] + slack], x) - 1
 
 

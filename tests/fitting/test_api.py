@@ -1,0 +1,168 @@
+import json
+
+import numpy as np
+import pytest
+from known import FAITHFUL, REFERENCE, ROOT, data, flat, loglik, of_two
+from pytest import approx
+
+import mixlab
+from mixlab import Mixture, progress
+
+CASES = {path.stem: json.loads(path.read_text()) for path in sorted((ROOT / "tests/cases").glob("*.json"))}
+
+
+@pytest.mark.parametrize("method", ["em", "direct"])
+def test_the_maximum_and_the_published_fits(waits, guess, method):
+    for result in mixlab.fit(waits, start=guess, method=method), mixlab.fit(waits, 2, method=method):
+        assert result.converged and not result.warnings
+        assert flat(result.mixture) == approx(of_two(FAITHFUL["maximum"]), abs=1e-6)
+        assert result.bic == approx(5 * np.log(272) - 2 * FAITHFUL["maximum"]["loglik"])
+        for published in "r_optim", "r_normalmixEM":
+            assert flat(result.mixture) == approx(of_two(FAITHFUL[published]), abs=2e-3)
+
+
+@pytest.mark.parametrize("known", REFERENCE["best_fits"], ids=lambda fit: "{file} {column} {k}".format(**fit))
+def test_the_best_known_fits_from_any_seed_or_sign(known):
+    x = data(known["file"])[known["column"]]
+    result = mixlab.fit(x, known["k"])
+    assert result.mixture == mixlab.fit(x, known["k"]).mixture
+    assert result.mixture.means == approx(known["means"], rel=1e-3)
+    assert not result.warnings
+    for other in result, mixlab.fit(-x, known["k"]), mixlab.fit(x, known["k"], seed=7):
+        assert other.loglik == approx(known["loglik"], abs=0.01)
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1, 0), (-1, 0), (1e-12, 0), (-3e15, 0), (1, 1e3), (1, -4e7)])
+@pytest.mark.parametrize("name", CASES)
+def test_each_hard_case_at_other_scales_offsets_and_signs(name, scale, shift):
+    case, shift = CASES[name], shift * (1e-9 if name == "tiny-scale" else 1)
+    expect, x, start = case["expect"], (np.array(case["x"], float) + shift) * scale, case.get("start")
+    if start:
+        start = Mixture(
+            start["weights"], np.add(start["means"], shift) * scale, np.multiply(start["sds"], abs(scale))
+        )
+    if "error" in expect:
+        with pytest.raises(ValueError, match=expect["error"]):
+            mixlab.fit(x, case["k"], start=start)
+        return
+    result = mixlab.fit(x, case["k"], start=start)
+    order = slice(None, None, int(np.sign(scale)))
+    means, sds = result.mixture.means / scale - shift, result.mixture.sds / abs(scale)
+    assert result.converged
+    if "loglik" in expect:
+        assert result.loglik + len(x) * np.log(abs(scale)) == approx(expect["loglik"], abs=1e-3)
+        assert (means[order] - expect["means"]) / expect["sds"] == approx(0, abs=2e-3)
+        assert sds[order] == approx(expect["sds"], rel=1e-3, abs=0)
+        assert not result.warnings
+    elif "collapsed_at" in expect:
+        (j,) = result.collapsed
+        assert [means[j], means[1 - j], sds[1 - j]] == approx(
+            [expect["collapsed_at"], expect["other_mean"], expect["other_sd"]], abs=1e-3
+        )
+        assert "collapsed" in str(result) and "collapsed" in result._repr_html_()
+    else:
+        assert "identical" in str(result)
+        with pytest.raises(ValueError, match="identical"):
+            result.standard_errors()
+
+
+@pytest.mark.parametrize("shift", [0, 1.7e9])
+@pytest.mark.parametrize("method", ["em", "direct"])
+def test_a_slow_climb_is_followed_to_its_end(method, shift):
+    x, known = np.add(CASES["slow-climb"]["x"], shift), CASES["slow-climb"]["expect"]
+    result = mixlab.fit(x, start=Mixture([0.5, 0.5], [shift - 1, shift + 1], [1, 1]), method=method)
+    assert result.converged
+    assert result.mixture.means - shift == approx(known["means"], abs=1e-3)
+
+
+def test_exact_rounds_say_that_they_have_not_converged(waits, guess):
+    assert "not converged" in str(mixlab.fit(waits, start=guess, rounds=3))
+    assert mixlab.fit(waits, start=guess, rounds=0).mixture == guess
+    long = mixlab.fit(waits, start=guess, rounds=200)
+    assert long.converged and len(long.history) == 201
+
+
+def test_a_start_keeps_its_order(waits):
+    assert mixlab.fit(waits, start=Mixture([0.5, 0.5], [80, 55], [5, 5])).mixture.means[0] == approx(
+        80.09, abs=0.01
+    )
+
+
+def test_counts_stand_for_repeated_values(waits):
+    x, counts = np.unique(waits, return_counts=True)
+    counted = mixlab.fit([*x, 43.001, x[0]], 2, counts=[counts[0] - 1, *counts[1:], 0, 1])
+    assert counted.mixture == mixlab.fit(waits, 2).mixture and counted.n == 272
+
+
+@pytest.mark.parametrize(
+    ("truth", "extra"),
+    [
+        (Mixture([0.6, 0.397, 0.003], [0, 5, 2.5], [1, 1, 0.02]), []),
+        (Mixture([0.5, 0.3, 0.2], [0, 0, 9], [5, 0.5, 1]), []),
+        (Mixture([0.5, 0.5], [10, 15], [1, 1]), [1e5]),
+        (Mixture([0.5, 0.5], [10, 15], [1, 1]), [0.0] * 5000),
+    ],
+)
+def test_the_summary_of_long_data_hides_nothing(truth, extra):
+    x = np.r_[truth.sample(60_000, seed=1), extra]
+    result = mixlab.fit(x, 3)
+    assert result.converged and len(result.collapsed) == bool(extra)
+    assert result.loglik == approx(loglik(x, *flat(result.mixture).reshape(3, 3)))
+    assert result.mixture.loglik(x[:60_000]) + 60_000 * np.log(len(x) / 60_000) > truth.loglik(x[:60_000])
+
+
+def test_bic_chooses_and_says_so(waits):
+    assert "BIC chose k = 2" in str(mixlab.fit(waits))
+    assert mixlab.fit(np.random.default_rng(1).normal(size=300)).mixture.k == 1
+    assert mixlab.fit(mixlab.datasets.galaxies()["velocity"]).mixture.k == 3
+    table = mixlab.choose_k(waits, [1, 2]).to_frame()
+    assert table.loc[1, "AIC"] == approx(4 - 2 * loglik(waits, [1], [waits.mean()], [waits.std(ddof=0)]))
+
+
+def test_a_chance_spike_is_not_chosen_and_is_named():
+    x = mixlab.datasets.galaxies()["velocity"]
+    start = Mixture([0.08, 0.06, 0.82, 0.04], [9710, 20191, 21492, 33044], [422, 20, 2250, 922])
+    needle = mixlab.fit(x, start=start)
+    assert needle.loglik > mixlab.fit(x, 4).loglik
+    assert needle.spurious == (1,) and "by chance" in str(needle)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"k": 0}, "Pass 1 or more"),
+        ({"k": 21}, "limit is 20"),
+        ({"k": 2, "rounds": 3}, "Pass start="),
+        ({"k": 2, "method": "newton"}, "method must be"),
+        ({"k": 2, "floor": -1}, "floor must be"),
+        ({"k": 2, "sds": [1, 2]}, "sds must be"),
+        ({"k": 2, "counts": [1]}, "one count per value"),
+        ({"k": 2, "counts": [-1] * 272}, "negative"),
+        ({"k": 3, "start": Mixture([1], [0], [1])}, "only one of them"),
+        ({"start": (0.5, 1, 1, 2, 1)}, "must be a Mixture"),
+        ({"start": Mixture([1], [0], [1]), "rounds": -1}, "negative"),
+        ({"start": Mixture([0.5, 0.5], [70, 1e6], [9, 1]), "method": "direct"}, "component 2"),
+        ({"start": Mixture([1], [1e100], [1e-100])}, "too many sds"),
+    ],
+)
+def test_bad_arguments_are_named(waits, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        mixlab.fit(waits, **arguments)
+
+
+def test_long_work_shows_a_bar_and_can_be_interrupted(waits, guess, monkeypatch, capsys):
+    monkeypatch.delenv("TQDM_DISABLE")
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setattr(progress, "PATIENCE", 1e9)
+    mixlab.fit(waits, start=guess, rounds=5)
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr(progress, "PATIENCE", -1)
+    assert len(mixlab.fit(waits, start=guess, rounds=5).history) == 6
+    assert "EM rounds" in capsys.readouterr().err
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("mixlab.fitting.values.moments", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        mixlab.fit(waits, 2)

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from known import FAITHFUL, flat
+from pytest import approx
+
+import mixlab
+from mixlab import Mixture
+from mixlab.fitting import uncertainty
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1, 0), (1e-20, 0), (1, 1.7e9)])
+def test_the_known_standard_errors(waits, scale, shift):
+    errors, known = mixlab.fit((waits + shift) * scale, 2).standard_errors(), FAITHFUL["standard_errors"]
+    assert errors.weights == approx([known["weight1"]] * 2, rel=1e-3)
+    assert np.r_[errors.means, errors.sds] / scale == approx(known["means"] + known["sds"], rel=1e-3)
+
+
+@pytest.mark.parametrize("n", [400, 50_000])
+def test_one_normal_has_the_textbook_errors(n):
+    x = np.random.default_rng(1).normal(3, 2, n)
+    result = mixlab.fit(x, 1)
+    textbook = [0, x.std() / n**0.5, x.std() / (2 * n) ** 0.5]
+    assert flat(result.standard_errors()) == approx(textbook)
+    assert flat(result.bootstrap(2000)) == approx(textbook, rel=0.1)
+    for errors in result.standard_errors(), result.bootstrap(2000):
+        low, high = errors.intervals(0.9).loc["mean 1", ["low", "high"]]
+        assert (high - low) / 2 == approx(1.645 * textbook[1], rel=0.06)
+
+
+def test_each_replicate_is_the_fit_to_its_resample(monkeypatch):
+    x = np.sort(Mixture([0.6, 0.4], [0, 3], [1, 1]).sample(300, seed=1))
+    counts = np.random.default_rng(2).multinomial(300, [1 / 300] * 300, 20).astype(float)
+    monkeypatch.setattr(uncertainty, "_draw", lambda *_: counts)
+    result = mixlab.fit(x, 2)
+    refits = [mixlab.fit(x, counts=row, start=result.mixture).mixture.means for row in counts]
+    assert result.bootstrap(20).replicates.means == approx(np.array(refits), abs=0.01)
+
+
+def test_the_seed_sets_the_bootstrap(waits):
+    result = mixlab.fit(waits, 2)
+    assert str(result.bootstrap(50, seed=1)) == str(result.bootstrap(50, seed=1)) != str(result.bootstrap(50))
+
+
+def test_swapped_labels_are_put_back():
+    fit = Mixture([0.2, 0.3, 0.5], [0, 0, 9], [1, 4, 1])
+    right = flat(fit).reshape(3, 1, 3).repeat(2, axis=1) + 0.1
+    swapped = right.copy()
+    swapped[:, 1] = right[:, 1, [1, 2, 0]]
+    assert uncertainty._aligned(swapped, fit) == approx(right)
+
+
+def test_errors_are_refused_with_the_reason(waits, guess):
+    outlier = mixlab.fit([*waits, 3000], 3)
+    near_twins = Mixture([0.5, 0.5], [70.5, 71.5], [13.5, 13.5])
+    for result, reason in [
+        (outlier, "component 3 has collapsed"),
+        (mixlab.fit(waits, start=guess, rounds=0), "not converged|convergence"),
+        (mixlab.fit(waits, start=near_twins, rounds=2), "curves upward"),
+    ]:
+        with pytest.raises(ValueError, match=reason):
+            result.standard_errors()
+    resampled = outlier.bootstrap(200)
+    assert 50 < resampled.emptied < 100 and "left out" in str(resampled)  # a value is absent from 37%
+    assert np.isfinite(flat(resampled)).all()
