@@ -49,7 +49,7 @@ def test_only_what_is_used_is_loaded(code, absent):
 
 
 def test_nothing_but_grading_needs_unix():
-    unix = {"fcntl", "grp", "landlockpy", "pty", "pwd", "resource", "termios"}
+    unix = {"fcntl", "grp", "landlockpy", "pty", "pwd", "pyseccomp", "resource", "termios"}
     for path in PACKAGE.rglob("*.py"):
         assert path.parent.name == "grading" or not unix & {name.split(".")[0] for name in imports(path)}, (
             path

@@ -21,7 +21,9 @@ def run(tmp_path, waits):
     rows = [f"{i};{wait / 60:.6f}".replace(".", ",") for i, wait in enumerate(waits)]
     lines = ["Old Faithful;", ";", "Nr;Durée $h$", *rows[:2], "999;", *rows[2:]]
     (tmp_path / "geyser.csv").write_bytes("\r\n".join(lines).encode("cp1252"))
-    return lambda *words: subprocess.run([*MIXLAB, *words], cwd=tmp_path, capture_output=True, text=True)
+    return lambda *words: subprocess.run(
+        [*MIXLAB, *words], cwd=tmp_path, capture_output=True, text=True, timeout=120
+    )
 
 
 def test_fit_prints_a_table(run):

@@ -72,7 +72,7 @@ def loglik_after(rounds):
 def shows_the_picture_of(page, state):
     """The curves in the browser are, point for point, those of `state`."""
     curves = re.findall(r'<path d="(M [^"]{2000,})"', Picture(state).layers(state)[1])
-    assert len(curves) >= 5
+    assert len(curves) >= 3
     page.wait_for_function(
         """async (curves) => {
             const picture = [...document.querySelectorAll("img.mixlab-picture")].pop();

@@ -57,6 +57,8 @@ def only_confinement_stops(boxes, code):
         "open('{}/elsewhere/new', 'w')",
         "open('{}/lib/module.py', 'a')",
         "os.truncate('{}/elsewhere/file', 0)",
+        "os.chmod('{}/elsewhere/file', 0o600)",
+        "os.utime('{}/elsewhere/file')",
         "os.remove('{}/elsewhere/file')",
     ],
 )
@@ -67,6 +69,21 @@ def test_files(boxes, root, action):
 def test_tcp(boxes):
     with socket.create_server(("127.0.0.1", 0)) as server:
         only_confinement_stops(boxes, f"import socket; socket.socket().connect({server.getsockname()})")
+
+
+@pytest.mark.parametrize(
+    ("kind", "code"),
+    [
+        (socket.SOCK_STREAM, "socket().sendto(b'1', MSG_FASTOPEN, {})"),
+        (socket.SOCK_DGRAM, "socket(type=SOCK_DGRAM).sendto(b'1', {})"),
+    ],
+)
+def test_networking_that_landlock_does_not_see(boxes, kind, code):
+    with socket.socket(type=kind) as server:
+        server.bind(("127.0.0.1", 0))
+        if kind == socket.SOCK_STREAM:
+            server.listen()
+        only_confinement_stops(boxes, "from socket import *; " + code.format(server.getsockname()))
 
 
 def test_signals_and_abstract_sockets(boxes, root):

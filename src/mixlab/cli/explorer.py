@@ -30,7 +30,7 @@ def dashboard(file: Path | None, theme: str, port: int, no_browser: bool, **choi
 
     from mixlab import servers
 
-    if file or any(choices.values()):
+    if file or set(choices.values()) != {None}:
         first_state(file, **choices)  # so that a bad file or name is told here, not in the browser
     code = (
         "from mixlab.cli.explorer import first_state\n"

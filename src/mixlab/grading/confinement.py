@@ -2,6 +2,8 @@
 
 import contextlib
 import ctypes
+import errno
+import importlib
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -9,6 +11,8 @@ from pathlib import Path
 
 FIRST_ABI_WITH_TCP = 4  # Linux 6.7
 SYSTEM = ["/usr", "/lib", "/lib64", "/bin", "/etc/ld.so.cache", "/etc/localtime", "/dev/urandom"]
+# Landlock sees neither UDP, Multipath TCP and TCP Fast Open, nor a change to a file's mode or times.
+FORBIDDEN_CALLS = ["socket", "io_uring_setup", "chmod", "fchmod", "fchmodat", "fchmodat2", "utimensat"]
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 CAPABILITY_VERSION_3 = 0x20080522
 
@@ -18,7 +22,10 @@ def available() -> bool:
         return False
     import landlockpy
 
-    with contextlib.suppress(OSError):  # a container may forbid the question
+    with contextlib.suppress(
+        OSError, RuntimeError
+    ):  # a container may forbid the question, or lack libseccomp
+        importlib.import_module("pyseccomp")
         return landlockpy.abi_version() >= FIRST_ABI_WITH_TCP
     return False
 
@@ -34,7 +41,8 @@ def readable(private: Sequence[Path]) -> list[Path]:
 
 
 def confine(folder: Path, readable: Sequence[Path]) -> None:
-    """From now on, write only in `folder`, and read only that and what is `readable`."""
+    """From now on, write only in `folder`, read only that and what is `readable`, and use no network."""
+    import pyseccomp
     from landlockpy import AccessFS, Ruleset, Scope
 
     read = AccessFS.READ_FILE | AccessFS.EXECUTE
@@ -48,6 +56,11 @@ def confine(folder: Path, readable: Sequence[Path]) -> None:
         rules.allow_path(folder, read | AccessFS.READ_DIR | write | make)
         rules.allow_path(os.devnull, read | write)
         rules.restrict()
+    calls = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+    for name in FORBIDDEN_CALLS:
+        if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) >= 0:  # not all exist everywhere
+            calls.add_rule(pyseccomp.ERRNO(errno.EACCES), name)
+    calls.load()
     # Give up root's powers, if the grader has them: with them the limits could be raised again.
     _libc("capset", (ctypes.c_uint32 * 2)(CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)())
 

@@ -33,7 +33,7 @@ def require(limits: Limits) -> None:
         raise ValueError("Grading needs Linux or macOS. Use WSL, or the CI workflow in docs/grading.md.")
     if limits.confined and not confinement.available():
         raise ValueError(
-            "Students' code cannot be confined here: that needs Linux 6.7 or later with Landlock. Grade "
+            "Students' code cannot be confined here: that needs Linux 6.7, Landlock and libseccomp. Grade "
             "with the CI workflow in docs/grading.md, or pass --unconfined to run it with all your rights."
         )
 

@@ -42,6 +42,7 @@ def serve(limits: Limits, private: list[Path]) -> None:
     sys.modules["matplotlib.pyplot"].close()
     shell = kernel.start_shell()
     readable = confinement.readable(private)
+    confinement.available()  # loads its libraries once, not in every child
     gc.freeze()
     os.write(replies, b"ready\n")
     for line in sys.stdin:
