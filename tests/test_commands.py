@@ -1,4 +1,4 @@
-"""Each command, run as a user runs it. MIXLAB_COMMAND points these at another installation, such as a wheel."""
+"""Each command, as a user runs it. MIXLAB_COMMAND points these at another installation, such as a wheel."""
 
 import json
 import subprocess

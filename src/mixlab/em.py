@@ -46,7 +46,7 @@ class Mixture(Tabular):
         return terms
 
     def logpdf(self, x: ArrayLike) -> Array:
-        return bayes(self.log_joint(inputs.column(x)))[1][() if np.ndim(x) else 0]
+        return _checked_bayes(x, self)[1][() if np.ndim(x) else 0]
 
     def pdf(self, x: ArrayLike) -> Array:
         return np.exp(self.logpdf(x))
@@ -54,7 +54,8 @@ class Mixture(Tabular):
     def cdf(self, x: ArrayLike) -> Array:
         from scipy.special import ndtr
 
-        z = (inputs.column(x)[:, None] - self.means) / self.sds
+        finite = inputs.numbers_in(x, "x").clip(-inputs.LARGEST, inputs.LARGEST)  # so that cdf(inf) is 1
+        z = (inputs.column(finite)[:, None] - self.means) / self.sds
         return (ndtr(z) @ self.weights)[() if np.ndim(x) else 0]
 
     def loglik(self, x: ArrayLike) -> float:
@@ -113,6 +114,16 @@ def bayes(log_joint: Array) -> tuple[Array, Array]:
     return shares, largest + np.log(total)
 
 
+def _checked_bayes(x: ArrayLike, mixture: Mixture) -> tuple[Array, Array]:
+    if not isinstance(mixture, Mixture):
+        raise ValueError("Pass the parameters as a Mixture, such as Mixture([0.5, 0.5], [55, 80], [5, 5]).")
+    with np.errstate(over="ignore", invalid="ignore"):
+        shares, log_density = bayes(mixture.log_joint(inputs.column(x)))
+    if np.isnan(log_density).any():
+        raise ValueError(inputs.TOO_FAR)
+    return shares, log_density
+
+
 def moments(x: Array, shares: Array) -> Moments:
     """Each component's total, weighted mean and weighted variance, from its `shares` (..., k, n) of `x`."""
     totals = shares.sum(axis=-1)
@@ -125,7 +136,7 @@ def moments(x: Array, shares: Array) -> Moments:
 
 def e_step(x: ArrayLike, mixture: Mixture) -> tuple[Array, float]:
     """Share each value among the components: the responsibilities (n, k), and the log-likelihood."""
-    shares, log_density = bayes(mixture.log_joint(inputs.column(x)))
+    shares, log_density = _checked_bayes(x, mixture)
     return shares.T, float(log_density.sum())
 
 

@@ -9,7 +9,9 @@ Array = NDArray[np.float64]
 
 MAX_VALUES = 20_000_000
 MAX_COMPONENTS = 20
+WEIGHT_SLACK = 2e-4  # in their sum; enough for weights copied from a printed table
 LARGEST = 1e120  # squares of such numbers and of their inverses, summed, still fit in a float
+TOO_FAR = "Some value is too many sds from every component, even for logs. Use nearer means or wider sds."
 
 
 def numbers_in(x: ArrayLike, name: str) -> Array:
@@ -44,7 +46,7 @@ def column(x: ArrayLike, name: str = "x") -> Array:
             f"{name} is a table of shape {shape}. Pass one column, such as table['length'] or table[:, 0]."
         )
     if not isinstance(x, np.ndarray) and not hasattr(x, "mask"):
-        return column(numbers_in(x, name), name)
+        return column(numbers_in(x, name), name)  # now it has a shape to check
     if np.size(x) > MAX_VALUES:
         raise ValueError(f"{name} has {np.size(x):,} values; the limit is {MAX_VALUES:,}. Pass a sample.")
     values = numbers_in(x, name).ravel()
@@ -73,6 +75,8 @@ def counts_for(counts: ArrayLike, size: int, each: str) -> Array:
     _refuse(counts < 0, "counts", "negative", "A count is zero or more.")
     if not counts.any():
         raise ValueError("The counts are all zero, so the data is empty. Give at least one positive count.")
+    if counts.sum() < 2 and (counts % 1).any():
+        raise ValueError("The counts look like proportions. Multiply them by the number of observations.")
     return counts
 
 
@@ -86,7 +90,7 @@ def parameters(weights: ArrayLike, means: ArrayLike, sds: ArrayLike) -> tuple[Ar
         )
     if weights.min() <= 0:
         raise ValueError(f"Every weight must be positive, but the weights are {weights.tolist()}.")
-    if abs(weights.sum() - 1) > 1e-4:  # loose enough for weights copied from a printed table
+    if abs(weights.sum() - 1) > WEIGHT_SLACK:
         raise ValueError(f"The weights must sum to one, not {weights.sum():.6g}. Divide them by their sum.")
     if sds.min() < 1 / LARGEST:
         raise ValueError(f"Every sd must be positive, but the sds are {sds.tolist()}. Use a wider spread.")
@@ -145,7 +149,7 @@ def all_have_data(totals: Array) -> None:
     """Refuse to go on when a component's total responsibility has underflowed."""
     if not totals.min() > 1e-290:
         if np.isnan(totals).any():
-            raise ValueError("The data is too many sds from every component. Start nearer, or wider.")
+            raise ValueError(TOO_FAR)
         raise ValueError(
             f"No data is left for component {totals.argmin() + 1}: the others explain every value far "
             "better. Start its mean nearer the data, widen its sd, or use fewer components."

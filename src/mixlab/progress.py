@@ -17,8 +17,11 @@ def progress(items: Sequence[T], label: str) -> Iterator[T]:
             from tqdm.auto import tqdm
 
             with tqdm(desc=label, initial=done, total=len(items), leave=False, disable=None) as bar:
-                for later in items[done:]:
-                    yield later
-                    bar.update()
+                try:
+                    for later in items[done:]:
+                        yield later
+                        bar.update()
+                finally:
+                    bar.total = bar.n  # work may end early, and a notebook keeps an unfinished bar, in red
             return
         yield item

@@ -231,3 +231,13 @@ def test_one_entry_adds_a_mistake(monkeypatch):
     monkeypatch.setattr("mixlab.course.diagnosis.CATALOGUE", [entry, *mistakes.CATALOGUE])
     answer = edited("math.log(2 * math.pi) / 2", "math.log(2 * math.pi)", "old-mean")
     assert mixlab.check(answer).mistakes == ["no-root-of-2pi", "old-mean"]
+
+
+def test_an_error_on_zero_rounds_hides_no_other():
+    def fit_two_species(lengths, start, rounds, floor):
+        for _ in range(rounds):
+            density = norm_was_never_imported(lengths)  # noqa: F821
+        return density
+
+    text = str(mixlab.check(fit_two_species))
+    assert "norm_was_never_imported" in text and "UnboundLocalError" in text

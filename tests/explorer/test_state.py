@@ -65,7 +65,7 @@ def test_the_bound_touches_lies_below_and_peaks_at_the_new_parameters():
 
 
 def test_the_surface_is_the_loglik_over_two_means(waits, guess):
-    from mixlab.fitting.slices import over_means
+    from mixlab.explorer.slices import over_means
 
     heights = over_means(stories.walkthrough().source.values, guess, (0, 1), np.array([50.0, 60, 85]))
     assert heights[2, 0] == approx(loglik(waits, [0.5, 0.5], [50, 85], [5, 5]))

@@ -124,7 +124,7 @@ def test_a_chance_spike_is_not_chosen_and_is_named():
     start = Mixture([0.08, 0.06, 0.82, 0.04], [9710, 20191, 21492, 33044], [422, 20, 2250, 922])
     needle = mixlab.fit(x, start=start)
     assert needle.loglik > mixlab.fit(x, 4).loglik
-    assert needle.spurious == (1,) and "by chance" in str(needle)
+    assert needle.spurious == (1,) and "not a group" in str(needle)
 
 
 @pytest.mark.parametrize(
@@ -166,3 +166,45 @@ def test_long_work_shows_a_bar_and_can_be_interrupted(waits, guess, monkeypatch,
     monkeypatch.setattr("mixlab.fitting.values.moments", interrupt)
     with pytest.raises(KeyboardInterrupt):
         mixlab.fit(waits, 2)
+
+
+def test_a_direct_fit_from_a_poor_start_never_hides_an_empty_component(waits):
+    rng, reached = np.random.default_rng(0), 0
+    for _ in range(30):
+        start = Mixture([0.5, 0.5], rng.uniform(30, 110, 2), rng.uniform(1, 20, 2))
+        try:
+            result = mixlab.fit(waits, start=start, method="direct")
+        except ValueError as error:
+            assert "component" in str(error)
+        else:
+            assert result.mixture.weights.min() * 272 > 0.01
+            reached += result.loglik == approx(FAITHFUL["maximum"]["loglik"])
+    assert reached >= 20
+
+
+def test_bic_sees_two_groups_in_coarse_data():
+    assert mixlab.fit([1, 2, 10, 11, 12], counts=[40, 60, 30, 50, 20]).mixture.k >= 2
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_pile_at_a_limit_of_the_data_is_real(sign):
+    x = sign * np.r_[np.zeros(120), abs(np.random.default_rng(1).normal(3, 1.2, 880)).round(2)]
+    result = mixlab.fit(x, 2)
+    assert result.mixture.means[list(result.collapsed)] == approx([0], abs=1e-3)
+    assert "collapsed at 0:" in str(result)
+
+
+def test_a_chance_cluster_in_long_data_is_spurious_and_a_real_one_is_not():
+    x = np.random.default_rng(0).normal(size=50_000)
+    needle = Mixture([0.9995, 0.0005], [0, 0.5], [1, 0.002])
+    assert mixlab.fit(x, start=needle, rounds=0).spurious == (1,)
+    assert mixlab.fit(np.r_[x, np.linspace(0.497, 0.503, 200)], start=needle).spurious == ()
+
+
+def test_a_start_at_the_maximum_has_converged(waits):
+    assert mixlab.fit(waits, start=mixlab.fit(waits, 2).mixture, rounds=1).converged
+
+
+def test_proportions_are_not_counts():
+    with pytest.raises(ValueError, match="proportions"):
+        mixlab.fit([1, 2, 3], counts=[0.2, 0.5, 0.3])

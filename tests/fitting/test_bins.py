@@ -80,3 +80,8 @@ def test_bad_bins_are_named(edges, counts, message):
 
 def test_bic_tries_only_what_the_bins_can_settle():
     assert mixlab.fit_grouped(EDGES, COUNTS).mixture.k <= 2
+
+
+def test_a_component_within_one_bin_is_announced():
+    result = mixlab.fit_grouped([0, 0.1, 1, 2, 3, 4, 5, 10, 20, 30], [1, 10, 30, 30, 10, 2, 0, 50, 0], 2)
+    assert "Component 2 lies within one bin" in str(result)

@@ -72,7 +72,7 @@ def test_rules_combine(sds, fixed, model, first):
 
     for how in {"start": START}, {"start": START, "method": "direct"}, {"k": 3}:
         result = mixlab.fit(X, sds=sds, fixed=fixed, **how)
-        assert result.converged and np.diff([step.loglik for step in result.history]).min() > -1e-9
+        assert result.converged and np.diff([step.loglik for step in result.history]).min(initial=0) > -1e-9
         assert result.loglik > -best.fun - 1e-6
         if "start" in how:  # the search may find that a fixed value suits another group better
             assert flat(result.mixture) == approx(np.ravel(model(*best.x)), abs=1e-4)
@@ -134,3 +134,9 @@ def test_impossible_rules_are_named(waits, sds, fixed, message):
 def test_proportional_sds_need_positive_data(waits):
     with pytest.raises(ValueError, match="positive values"):
         mixlab.fit(waits - 70, 2, sds="proportional")
+
+
+def test_the_search_copes_with_an_sd_that_ties_its_mean():
+    truth = Mixture([1 / 3] * 3, [25, 75, 96], [2, 6, 7.68])
+    x, rules = truth.sample(300, 1).round(), {"sds": "proportional", "fixed": {"sds": {1: 6}}}
+    assert mixlab.fit(x, 3, **rules).loglik > mixlab.fit(x, start=truth, **rules).loglik - 1e-6

@@ -51,14 +51,31 @@ def test_swapped_labels_are_put_back():
 
 def test_errors_are_refused_with_the_reason(waits, guess):
     outlier = mixlab.fit([*waits, 3000], 3)
-    near_twins = Mixture([0.5, 0.5], [70.5, 71.5], [13.5, 13.5])
     for result, reason in [
         (outlier, "component 3 has collapsed"),
-        (mixlab.fit(waits, start=guess, rounds=0), "not converged|convergence"),
-        (mixlab.fit(waits, start=near_twins, rounds=2), "curves upward"),
+        (mixlab.fit(waits, start=guess, rounds=0), "not converged"),
+        (
+            mixlab.fit_grouped([0, 1, 2, 3, 4, 5, 30, 40], [9, 30, 30, 9, 0, 50, 0], 2, floor=0.1),
+            "flat|collapsed",
+        ),
     ]:
         with pytest.raises(ValueError, match=reason):
             result.standard_errors()
     resampled = outlier.bootstrap(200)
     assert 50 < resampled.emptied < 100 and "left out" in str(resampled)  # a value is absent from 37%
     assert np.isfinite(flat(resampled)).all()
+
+
+def test_a_narrow_component_survives_the_summary_of_long_data():
+    rng = np.random.default_rng(0)
+    x = np.r_[rng.normal(0, 1, 100_000), rng.normal(0.5, 0.002, 300)]
+    result = mixlab.fit(x, start=Mixture([0.997, 0.003], [0, 0.5], [1, 0.002]))
+    resampled = result.bootstrap(300)
+    assert flat(resampled) == approx(flat(result.standard_errors()), rel=0.3)
+    assert resampled.replicates.sds.mean(axis=0) == approx(result.mixture.sds, rel=0.05)
+
+
+def test_an_unconverged_fit_is_not_resampled(waits, guess):
+    with pytest.raises(ValueError, match="not converged"):
+        mixlab.fit(waits, start=guess, rounds=1).bootstrap()
+    assert mixlab.fit(waits, start=guess, rounds=20).standard_errors().means[0] == approx(0.6997, abs=1e-3)

@@ -98,7 +98,8 @@ def test_the_smaller_exercises_from_an_archive(tmp_path):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_keeps_both_the_last_run_and_the_grades_so_far(tmp_path, stop):
+def test_an_interrupt_keeps_both_the_last_run_and_the_grades_so_far(tmp_path, stop, monkeypatch):
+    monkeypatch.delenv("TQDM_DISABLE")  # the bar tells when to interrupt
     folder, out = write(tmp_path / "in", {"a.ipynb": homework(), "gone.ipynb": homework()}), tmp_path / "out"
     grade(folder, out)
     before = contents(out)

@@ -30,7 +30,16 @@ def test_the_histogram_is_the_known_one_as_a_density(waits, ax):
 
 
 @pytest.mark.parametrize(
-    "x", [[3.0], [1, 2, 2, 5], [0.1, 0.2, 0.3, 0.7], 1.7e9 + np.arange(99) / 7, [0, 1e-30, 3e-29]]
+    "x",
+    [
+        [3.0],
+        [1, 2, 2, 5],
+        [0.1, 0.2, 0.3, 0.7],
+        1.7e9 + np.arange(99) / 7,
+        [0, 1e-30, 3e-29],
+        [0.1 + 0.2, 0.3],
+        1.7e18 + 256 * np.arange(9),
+    ],
 )
 def test_the_bars_hold_all_the_data(x):
     data = Values.of(x)
@@ -74,9 +83,28 @@ def test_open_bins_are_drawn_as_wide_as_their_neighbours(ax):
     assert outline[:8:2] == approx(np.array([[0, 0.1], [1, 0.4], [2, 0.2], [4, 0.05]]))
 
 
+def test_a_far_value_squeezes_nothing_and_is_owned_up_to(waits, ax):
+    plots.fit([*waits, 3000], mixlab.fit([*waits, 3000], 3), ax=ax)
+    assert ax.get_xlim()[1] < 110 and ax.get_xlabel() == "Value; 1 far value not shown"
+
+
+def test_coarse_data_has_no_false_teeth():
+    data = Values.of(np.arange(51, 501, 3))
+    assert len(set(shapes.densities(data, shapes.bin_edges(data))[:-1].round(9))) == 1
+
+
+def test_a_fit_to_counts_is_drawn_on_those_counts(waits, ax):
+    x, counts = np.unique(waits, return_counts=True)
+    outline = plots.fit(x, mixlab.fit(x, 2, counts=counts), ax=ax).patches[0].get_xy()
+    assert outline[:54:2, 1] * 544 == approx(FAITHFUL["histogram"]["counts"])
+
+
 def test_a_spike_is_drawn_and_announced(waits, ax):
-    result = mixlab.fit([*waits, 3000], 3)
-    assert named(plots.fit([*waits, 3000], result, ax=ax))["mixture"].get_data()[1].max() > 0.04
+    x = [*waits, 130]
+    result = mixlab.fit(x, start=mixlab.Mixture([0.4, 0.5, 0.1], [55, 80, 130], [5, 5, 5]))
+    assert named(plots.fit(x, result, ax=ax))["component 3"].get_ydata().max() == approx(
+        norm.pdf(0, 0, 12**-0.5) / 273
+    )
     for each in (
         ax,
         plots.overlay({"fit": result}, ax=Figure().add_subplot()),

@@ -39,7 +39,7 @@ def beside(report: Report) -> Any:
         return None
     if not report.passed:
         print("The two agree on an ordinary catch. The report has the input on which they do not.")
-    return _widget(*agreeing, at=0)
+    return _widget(*agreeing, at=None)
 
 
 def _answers(function: Callable, lengths: list[float], start: tuple, floor: float) -> list[list[float]]:
@@ -56,9 +56,11 @@ def _answers(function: Callable, lengths: list[float], start: tuple, floor: floa
     return answers if len(answers) > 1 else []
 
 
-def _widget(lengths: list[float], theirs: list[list[float]], right: list[list[float]], at: int) -> Any:
+def _widget(lengths: list[float], theirs: list[list[float]], right: list[list[float]], at: int | None) -> Any:
     from mixlab.explorer.view import compare
 
     runs = {"your function": theirs, "correct EM": right}
     rounds = {name: [Round(fish.two_species(a[:5]), a[5]) for a in run] for name, run in runs.items()}
-    return compare(lengths, rounds, at=at, label="Length (cm)")
+    verdict = "agree in every round" if at is None else f"first differ at round {at}"
+    note = f"On this catch and start, which are the checker's own, the two {verdict}."
+    return compare(lengths, rounds, at=at or 0, label="Length (cm)", note=note)

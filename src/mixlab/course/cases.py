@@ -132,6 +132,7 @@ RESPONSIBILITIES = Exercise(
     ],
     responsibilities,
     arguments=("lengths", "parameters"),
+    each="fish",
     model=recipe.responsibilities,
     steps=(em.bayes,),
 )

@@ -40,6 +40,7 @@ class Exercise:
     solution: Callable | None = None  # None when the answers come from an instructor's notebook
     arguments: Sequence[str] = ()
     outputs: Sequence[str] = ()  # the names of the returned numbers, if they have names
+    each: str = "number"  # otherwise, what each is about
     model: Callable[..., Run] | None = None  # what a recipe returns; without it no mistake is named
     steps: Sequence[Callable] = ()  # the steps of mixlab's EM that the student is to write
 
@@ -58,7 +59,7 @@ class Exercise:
         return [(case, self.steps if any(case is first for first in firsts) else ()) for _, case in cases]
 
     def output(self, index: int) -> str:
-        return self.outputs[index] if self.outputs else f"number {index + 1}"
+        return self.outputs[index] if self.outputs else f"{self.each} {index + 1}"
 
 
 @dataclass(frozen=True, eq=False)

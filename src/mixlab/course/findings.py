@@ -1,5 +1,6 @@
 """Putting what went wrong into the student's terms, each time with the smallest input that shows it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,6 +16,7 @@ MOST_SHOWN = 12  # numbers in a list or a table
 
 ADVICE = {
     "NameError": "Is the name spelled rightly, and has the cell that defines or imports it been run?",
+    "UnboundLocalError": "Is that name set only inside a loop or an `if`? Zero rounds skip the loop.",
     "TypeError": "Check the arguments against the task. A list needs np.array(...) before arithmetic.",
     "OverflowError": "math.exp overflows above 709. Arrange to take exponentials of negative numbers only.",
 }
@@ -47,12 +49,18 @@ def find(exercise: Exercise, trials: Sequence[Trial], function: Callable | None)
             _, otherwise = diagnosis.predict(exercise, diagnosis.without(mistake, hypothesis), trial)
             findings.append(_finding(exercise, trial, otherwise.answers[0], mistake))
         if not hypothesis:
-            trial = smallest(lambda trial: bool(trial.wrong.any()))
-            findings.append(_finding(exercise, trial, trial.right.ravel().tolist()))
+            errors = Counter(trial.outcome.error for trial in trials if trial.wrong.any())
+            for error, _ in errors.most_common(2):  # so that an error on a rare input hides no other
+                trial = smallest(partial(_fails_with, error))
+                findings.append(_finding(exercise, trial, trial.right.ravel().tolist()))
     if UNCHANGED in exercise.parts and any(trial.outcome.mutated for trial in trials):
         trial = smallest(lambda trial: trial.outcome.mutated)
         findings.append(Finding(MUTATES_INPUT.says, trial, call(exercise, trial), mistake=MUTATES_INPUT))
     return findings
+
+
+def _fails_with(error: str, trial: Trial) -> bool:
+    return bool(trial.wrong.any()) and trial.outcome.error == error
 
 
 def interruption(exercise: Exercise, trial: Trial) -> Finding:
@@ -96,18 +104,24 @@ def _finding(
     if mistake:
         says = mistake.says
     elif np.isfinite(trial.values).all():
-        says = "Your answer differs from the right one, and matches no mistake that the checker knows."
+        says = (
+            "Your answer differs from the right one, and matches no mistake that the checker knows. Work "
+            "this input by hand. Does your function use only its arguments, and no number from the notebook?"
+        )
     else:
         says = (
             "Your answer holds a number that is not finite (nan or inf). Look for a value never set, "
             "a division by zero, or the log or square root of a number that is not positive."
         )
+    evidence = f"It first shows in {name}{when}."
+    if name == "loglik" and trial.wrong.sum() == 1 and when.startswith(" after"):
+        evidence += " The five parameters are right here, so look at how the log-likelihood is computed."
     rows = range(len(trial.values))[max(0, first - MOST_SHOWN + 1) :][:MOST_SHOWN]
     table = [
         (exercise.output(i), f"{trial.values[i]:.8g}", f"{trial.right.flat[i]:.8g}", bool(trial.wrong[i]))
         for i in rows
     ]
-    return Finding(says, trial, call(exercise, trial), f"It first shows in {name}{when}.", table, mistake)
+    return Finding(says, trial, call(exercise, trial), evidence, table, mistake)
 
 
 def _no_numbers(exercise: Exercise, trial: Trial) -> tuple[str, str]:

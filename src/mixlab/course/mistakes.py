@@ -197,7 +197,7 @@ CATALOGUE = [
     Mistake(
         "underflow",
         "You work with the densities themselves. For a fish far from both means they are 0.0 in floating "
-        "point, which gives 0/0 or log 0.",
+        "point, which gives 0/0 in Bayes' rule, or log 0 in the log-likelihood. Both places need the cure.",
         [
             "Try math.exp(-800). Adding a tiny number to it hides the error but gives a wrong answer.",
             "Write the log of the density directly, without ever calling exp on the way to it.",

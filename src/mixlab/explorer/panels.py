@@ -11,8 +11,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from mixlab.em import Mixture
+from mixlab.explorer import slices
 from mixlab.explorer.state import State
-from mixlab.fitting import slices
+from mixlab.fitting.values import Values
 from mixlab.inputs import Array
 from mixlab.plots import artists, shapes
 from mixlab.plots.artists import line
@@ -36,9 +37,16 @@ class Panel:
         before, self.version = self.version, version
         return before != version
 
-    def legend(self, lines: dict[str, Line2D], place: Any) -> None:
+    def legend(self, lines: dict[str, Line2D], place: Any, columns: int = 1) -> None:
         legend = self.ax.legend(
-            lines.values(), lines, loc=place, frameon=False, fontsize="small", borderpad=0
+            lines.values(),
+            lines,
+            loc=place,
+            ncols=columns,
+            columnspacing=1,
+            frameon=False,
+            fontsize="small",
+            borderpad=0,
         )
         for text in legend.get_texts():
             text.set_parse_math(False)
@@ -53,7 +61,7 @@ class Histogram(Panel):
         heights = shapes.densities(data, edges)
         margin = 0.03 * (edges[-1] - edges[0])
         self.ax, self.span, self.top = ax, (edges[0] - margin, edges[-1] + margin), 1.35 * heights.max()
-        self.pieces, self.bin = _pieces(data.x, data.counts, edges)
+        self.pieces, self.bin = _pieces(data, edges)
         ax.set(xlim=self.span, ylim=(0, self.top))
         ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         ax.ticklabel_format(axis="y", scilimits=(-3, 4))
@@ -111,7 +119,7 @@ class Histogram(Panel):
                 curve.set_data(grid, mixture.pdf(grid))
                 shown[state.names[1] if name == "pinned" else name] = curve
         if self.changed(*shown):
-            self.legend(shown if len(shown) > 1 else {"mixture": self.curves.total}, "upper left")
+            self.legend(shown if len(shown) > 1 else {"mixture": self.curves.total}, (0.1, 1), columns=4)
 
 
 class Responsibilities(Panel):
@@ -119,7 +127,8 @@ class Responsibilities(Panel):
 
     def __init__(self, ax: Axes, state: State) -> None:
         self.ax = ax
-        artists.responsibility_axes(ax, state.source.values.x, state.source.label)
+        data = state.source.values
+        artists.responsibility_axes(ax, data, shapes.bin_edges(data, state.bins), state.source.label)
         ax.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
         self.curves = artists.ComponentLines(ax, state.mixture.k)
         self.marker = line(ax, color=INK, linewidth=1)
@@ -240,9 +249,11 @@ def _round_limits(low: float, high: float) -> tuple[float, float]:
     return float(ticks[0]), float(ticks[-1])
 
 
-def _pieces(x: Array, counts: Array, edges: Array) -> tuple[tuple[Array, Array], np.ndarray]:
+def _pieces(data: Values, edges: Array) -> tuple[tuple[Array, Array], np.ndarray]:
     """The data in at most 1,000 pieces or so, none across two bins: their centres and counts, and bins."""
-    bins = shapes.bin_of(x, edges).clip(0, len(edges) - 2)
+    shown = shapes.inside(data, edges)
+    x, counts = data.x[shown], data.counts[shown]
+    bins = shapes.bin_of(x, edges)
     cell = np.arange(len(x)) if len(x) <= 1000 else ((x - x[0]) / (x[-1] - x[0]) * 1000).astype(int)
     cuts = np.flatnonzero(np.diff(cell + bins, prepend=-1))
     totals = np.add.reduceat(counts, cuts)

@@ -47,13 +47,13 @@ def by_eye(x: ArrayLike, start: Mixture, *, label: str = "") -> "ByEye":
 
 
 def compare(
-    x: ArrayLike, runs: Mapping[str, Sequence[Round]], *, at: int = 0, label: str = ""
+    x: ArrayLike, runs: Mapping[str, Sequence[Round]], *, at: int = 0, label: str = "", note: str = ""
 ) -> "Comparison":
     """Two named lists of rounds on one picture, opened at round `at`."""
     source, (one, other) = Source.of(x, label=label), runs
     first, second = (Recorded(source, rounds[0].mixture, recorded=tuple(rounds)) for rounds in runs.values())
     position = 2 * min(at, max(first.rounds, second.rounds))
-    return Comparison(State(first, position, pinned=second, names=(one, other)))
+    return Comparison(State(first, position, pinned=second, names=(one, other), story=note))
 
 
 class Explorer(Screen):
@@ -161,7 +161,8 @@ class Comparison(Screen):
             + words.parameter_table(each.at(state.round).mixture, right, digits=4)
             for title, each in self.runs.items()
         )
-        says = f"<p><b>Round {state.round}.</b> Marked numbers differ from {escape(other_name)}'s.</p>"
+        says = f"<p><b>Round {state.round}.</b> A number is marked if {escape(other_name)}'s differs.</p>"
+        says += f'<p class="mixlab-story">{escape(state.story)}</p>'
         if state.round > run.rounds:
             says += words.alert(
                 f"{name[:1].upper() + name[1:]} gives no usable answer after round {run.rounds}."

@@ -7,7 +7,7 @@ from typing import cast
 from numpy.typing import ArrayLike
 
 from mixlab import inputs
-from mixlab.em import Mixture
+from mixlab.em import Mixture, Round
 from mixlab.fitting import direct
 from mixlab.fitting.bins import Bins, Data
 from mixlab.fitting.climb import arrived, pack, run
@@ -88,7 +88,11 @@ def _choose(
 ) -> Choice:
     if ks is not None and not (isinstance(ks, Iterable) and (ks := list(ks))):
         raise ValueError("ks must list the numbers of components to try, such as range(1, 7).")
-    most = min(len(data.points.x) // 3, inputs.MAX_COMPONENTS)  # three parameters to a component
+    distinct = len(data.points.x)
+    room = (
+        len(data.counts) // 3 if isinstance(data, Bins) else min((distinct + 1) // 2, data.counts.sum() // 3)
+    )
+    most = int(min(room, inputs.MAX_COMPONENTS))
     choice = Choice({})
     for k in progress(list(ks or range(1, max(most, 1) + 1)), "Choosing k"):
         choice.fits[k] = _fit(data, k, None, None, method, floor, sds, None, seed)
@@ -123,24 +127,29 @@ def _fit(
     _check_enough(data, rules, start, rounds)
     result = GroupedFit if isinstance(data, Bins) else Fit
     if start is None:
-        candidate, peak, converged = search(data, rules, seed)
-        history = [run(data, rules, rules.sort(mixture), 0)[0] for mixture in (candidate, peak)]
-        how = "The best of many starts."
+        start, converged = search(data, rules, seed)
+        if method == "em":
+            return result(
+                data, rules, tuple(run(data, rules, start, 0)), converged, "The best of many starts."
+            )
+        origin = "best of many starts"
     else:
-        start = start if rules.plain else rules.conform(*pack(start))
-        rounds = None if rounds is None else inputs.whole(rounds, "rounds")
-        history = run(data, rules, start, rounds if method == "em" else 0)
-        converged = arrived(history)
-        how = f"{len(history) - 1:,} round{'s' * (len(history) != 2)} of EM from the given start."
+        start, origin = start if rules.plain else rules.conform(*pack(start)), "given start"
     if method == "direct":
-        inputs.all_have_data(data.expect(history[-1].mixture)[1].totals)
-        end, converged = direct.maximise(data, rules, history[-1].mixture)
-        if sds == "proportional" and rules.collapsed(end.mixture).any():
-            finish = run(data, rules, end.mixture, None)  # its bounds only approximate this floor
-            end, converged = finish[-1], arrived(finish)
-        history = [history[0], end]
-        how = f"Direct maximisation from the {'given start' if start else 'best of many starts'}."
-    return result(data, rules, tuple(history), converged, how)
+        return result(
+            data, rules, *direct.maximise(data, rules, start), f"Direct maximisation from the {origin}."
+        )
+    history = run(data, rules, start, None if rounds is None else inputs.whole(rounds, "rounds"))
+    how = f"{len(history) - 1:,} round{'s' * (len(history) != 2)} of EM from the {origin}."
+    return result(data, rules, tuple(history), _converged(data, rules, history), how)
+
+
+def _converged(data: Data, rules: Rules, history: list[Round]) -> bool:
+    """A run too short to tell is judged by the rounds that would follow."""
+    try:
+        return arrived(history if len(history) > 2 else run(data, rules, history[-1].mixture, 2))
+    except ValueError:  # they would empty a component
+        return False
 
 
 def components(k: int | None, start: Mixture | None) -> int:

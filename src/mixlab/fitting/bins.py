@@ -43,8 +43,8 @@ class Bins:
     def floor(self, floor: float | None) -> float:
         return inputs.floor_for(self.finite_edges, floor)
 
-    def summary(self, bins: int) -> Bins | Values:
-        return self if len(self.counts) <= 4 * bins else self.points.summary(bins)
+    def summary(self, bins: int, fit: Mixture | None = None) -> Bins | Values:
+        return self if len(self.counts) <= 4 * bins else self.points.summary(bins, fit)
 
     def _log_mass(self, mixture: Mixture) -> tuple[Array, Array, Array]:
         """Each bin's edges in sds from each mean, and the log of the normal's mass between. (..., k, n)."""
@@ -77,6 +77,10 @@ class Bins:
     def expected(self, mixture: Mixture) -> Array:
         """The count that `mixture` predicts in each bin."""
         return self.counts.sum() * mixture.weights @ np.exp(self._log_mass(mixture)[2])
+
+    def hidden(self, mixture: Mixture) -> list[int]:
+        """The components that lie within one bin."""
+        return np.flatnonzero(self._log_mass(mixture)[2].max(axis=1) > np.log(0.999)).tolist()
 
     @property
     def perfect_loglik(self) -> float:

@@ -76,6 +76,9 @@ class Peaks(NamedTuple):
     logliks: Array  # (batch,), -inf where a component was emptied
     converged: np.ndarray  # (batch,)
 
+    def only(self, which: list[int]) -> "Peaks":
+        return Peaks(self.parameters[:, which], self.logliks[which], self.converged[which])
+
 
 def climb(data: Data, rules: Rules, starts: Array, tolerance: float, cycles: int) -> Peaks:
     """EM from every start (3, batch, k) at once, sped up by SQUAREM (Varadhan and Roland, 2008).

@@ -6,9 +6,13 @@ import numpy as np
 
 from mixlab.em import Mixture, Round
 from mixlab.fitting.bins import Data
-from mixlab.fitting.climb import pack
+from mixlab.fitting.climb import arrived, pack, run
+from mixlab.fitting.faults import empty
 from mixlab.fitting.rules import Rules
 from mixlab.inputs import Array
+from mixlab.progress import progress
+
+STRIDE = 2.0  # in sds for a mean, and in logs for a weight or an sd
 
 
 def directions(rules: Rules) -> Array:
@@ -70,23 +74,22 @@ class Coordinates:
         curvatures = np.linalg.eigvalsh(information)
         return np.linalg.inv(information) if curvatures[0] > 1e-9 * curvatures[-1] else None
 
-    def bounds(self) -> list[tuple[float, float]]:
-        """Limits on θ that keep the sds above the floor, and exp from overflowing."""
+    def bounds(self) -> Array:
+        """Limits (size, 2) on θ: the floor, and a stride that no component can be flung away by."""
         room = np.log(self.rules.floor / self.origin.sds)
-        return [
-            (room[row[2] > 0].max(initial=-200), 200) if row[::2].any() else (-np.inf, np.inf)
-            for row in self.rows
-        ]
+        return np.array([(room[row[2] > 0].max(initial=-STRIDE), STRIDE) for row in self.rows]).clip(
+            max=STRIDE
+        )
 
 
-def maximise(data: Data, rules: Rules, start: Mixture) -> tuple[Round, bool]:
-    """Climb by L-BFGS-B. Returns the end, and whether the slope there is zero.
+def maximise(data: Data, rules: Rules, start: Mixture) -> tuple[tuple[Round, Round], bool]:
+    """Climb by L-BFGS-B. Returns the start and the end, and whether the slope there is zero.
 
-    The optimiser is restarted from where it stops, since the units of θ go stale as the sds change.
+    The optimiser goes a stride at a time, since the units of θ go stale as the sds change.
     """
     from scipy.optimize import minimize
 
-    n = data.counts.sum()
+    n, (first, _) = data.counts.sum(), run(data, rules, start, 1)  # a round of EM names a hopeless start
 
     def downhill(theta: Array) -> tuple[Array, Array]:
         loglik, gradient = space.loglik_and_gradient(theta)
@@ -94,18 +97,26 @@ def maximise(data: Data, rules: Rules, start: Mixture) -> tuple[Round, bool]:
 
     mixture, flat = start, False
     with np.errstate(all="ignore"):  # the line search backs away from what overflows
-        for _ in range(10):
+        for _ in progress(range(100), "Optimising, at most"):
             space = Coordinates(data, rules, mixture)
             if flat := not space.size:
                 break
-            bounds = np.array(space.bounds())
-            options = {"ftol": 1e-15, "gtol": 1e-9, "maxcor": 30, "maxiter": 500}
+            bounds = space.bounds()
+            options = {"ftol": 1e-15, "gtol": 1e-9, "maxcor": 30, "maxiter": 200}
             end = minimize(downhill, np.zeros(space.size), jac=True, bounds=bounds, options=options)
             mixture = space.mixture(end.x)
             slope = np.clip(end.x - end.jac, *bounds.T) - end.x
-            if flat := abs(slope).max() < 1e-5 and abs(end.x).max() < 1e-3:
+            flat = abs(slope).max() < 1e-5
+            if abs(end.x).max() < 1e-3:
                 break
-        return Round(mixture, float(data.expect(mixture)[0])), bool(flat)
+    for j in empty(data.points, mixture):
+        raise ValueError(
+            f"The optimiser left no data for component {j + 1}. Start its mean nearer the data, or use EM."
+        )
+    if rules.sds == "proportional" and rules.collapsed(mixture).any():
+        finish = run(data, rules, mixture, None)  # the bounds only approximate this floor
+        return (first, finish[-1]), arrived(finish)
+    return (first, run(data, rules, mixture, 0)[0]), bool(flat)
 
 
 def head_start(resamples: Data, rules: Rules, fit: Mixture, covariance: Array) -> Mixture:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -13,9 +12,10 @@ from mixlab import inputs
 from mixlab.em import Mixture, Round
 from mixlab.fitting import faults, uncertainty
 from mixlab.fitting.bins import Bins, Data
+from mixlab.fitting.climb import climb, pack
 from mixlab.fitting.direct import directions
 from mixlab.fitting.rules import FIELDS, Rules
-from mixlab.tables import Tabular, number
+from mixlab.tables import Tabular
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,44 +63,56 @@ class Fit(Tabular):
 
     @property
     def spurious(self) -> tuple[int, ...]:
-        """The indices of the components that are spikes on a few values by chance."""
+        """The indices of the components that are spikes on a few values, and no group."""
         return tuple(faults.spurious(self.data.points, self.rules, self.mixture))
 
     @property
     def warnings(self) -> tuple[str, ...]:
         """What is wrong with this fit, if anything. Every table, plot and file shows these."""
         found = [] if self.converged else ["The fit has not converged: more rounds would change it."]
+        troubles = dict.fromkeys(self.spurious, "is a spike on a few values, and probably not a group")
         for j in self.collapsed:
-            mean = f"{float(number(self.mixture.means[j], self.mixture.sds[j])):.15g}"
-            found.append(f"Component {j + 1} has collapsed at {mean}: the floor sets its sd, not the data.")
-        for j in sorted(set(self.spurious) - set(self.collapsed)):
-            found.append(f"Component {j + 1} is a spike on a few values, probably by chance.")
+            mean, sd = self.mixture.means[j], self.mixture.sds[j]
+            at = round(mean, 1 - math.floor(math.log10(sd))) + 0.0
+            troubles[j] = f"has collapsed at {at:.15g}: the floor sets its sd, not the data"
+        if isinstance(self.data, Bins):
+            troubles |= dict.fromkeys(
+                self.data.hidden(self.mixture), "lies within one bin, which hides its shape"
+            )
+        troubles |= dict.fromkeys(faults.empty(self.data.points, self.mixture), "holds almost no data")
+        found += [f"Component {j + 1} {trouble}." for j, trouble in sorted(troubles.items())]
         for i, j in faults.twins(self.mixture):
             found.append(f"Components {i + 1} and {j + 1} are identical, and EM cannot part them.")
         return tuple(found)
 
     def standard_errors(self) -> uncertainty.StandardErrors:
         """From the inverse Hessian of the log-likelihood. Refused, with the reason, where that fails."""
-        self._refuse_twins()
+        self._require_a_peak()
         if self.collapsed:
             raise ValueError(
-                f"No standard errors: {_names(self.collapsed)} has collapsed to the floor, where the Hessian "
-                "does not describe the uncertainty. Use bootstrap(), or fit without those values."
+                f"No standard errors: component {self.collapsed[0] + 1} has collapsed to the floor, where "
+                "the Hessian does not describe the uncertainty. Use bootstrap(), or fit without those values."
             )
         return uncertainty.from_hessian(self.data, self.rules, self.mixture)
 
     def bootstrap(self, resamples: int = 1000, seed: int = 0) -> uncertainty.Bootstrap:
         """Standard errors and intervals from refitting resampled data, with the labels kept aligned."""
-        self._refuse_twins()
+        self._require_a_peak()
         resamples = inputs.whole(resamples, "resamples", least=2, most=1_000_000)
         return uncertainty.by_bootstrap(self.data, self.rules, self.mixture, resamples, seed)
 
-    def _refuse_twins(self) -> None:
-        for pair in faults.twins(self.mixture):
+    def _require_a_peak(self) -> None:
+        for i, j in faults.twins(self.mixture):
             raise ValueError(
-                f"No standard errors: {_names(pair)} are identical, so the Hessian is singular and any "
-                "weights fit as well. Start them apart, or use fewer components."
+                f"No standard errors: components {i + 1} and {j + 1} are identical, so the Hessian is "
+                "singular and any weights fit as well. Start them apart, or use fewer components."
             )
+        if not self.converged:
+            top = climb(self.data, self.rules, pack(self.mixture)[:, None], 1e-6, cycles=50).logliks[0]
+            if not abs(top - self.loglik) < 0.005:  # a tenth of a standard error
+                raise ValueError(
+                    "No standard errors: this fit has not converged to a maximum. Run it further."
+                )
 
     def to_frame(self) -> pd.DataFrame:
         return self.mixture.to_frame()
@@ -137,7 +149,11 @@ class GroupedFit(Fit):
 
     def _sentences(self) -> list[str]:
         first, *rest = super()._sentences()
-        return [first, f"Deviance {self.deviance:.3f} on {self.df} degrees of freedom.", *rest]
+        return [
+            first,
+            f"Deviance {self.deviance:.3f} on {self.df} degree{'s' * (self.df != 1)} of freedom.",
+            *rest,
+        ]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -165,7 +181,3 @@ class Choice(Tabular):
             f"BIC chooses k = {self.best.mixture.k}. Lower is better.",
             *(f"Warning for k = {k}: {warning}" for k, fit in self.fits.items() for warning in fit.warnings),
         ]
-
-
-def _names(indices: Iterable[int]) -> str:
-    return " and ".join(f"component {j + 1}" for j in indices)

@@ -58,7 +58,8 @@ class Rules:
         if self.sds == "equal":
             sds = np.sqrt((weights * sds**2).sum(axis=-1, keepdims=True))
         if self.sds == "proportional":
-            ratio = self.ratio or np.vecdot(weights, sds / means)[..., None]
+            ratios = sds / means if self.free[2].all() else (self.fixed[2] / means)[..., ~self.free[2]]
+            ratio = self.ratio or ratios.mean(axis=-1, keepdims=True)
             means = np.where(self.free[1] & ~self.free[2], self.fixed[2] / ratio, means)
             sds = ratio * means
         return Mixture(weights, means, np.where(self.free[2], sds, self.fixed[2]), check=False)
@@ -89,8 +90,9 @@ class Rules:
         b = np.vecdot(totals, np.where(tied, centres / held, 0))
         c = np.vecdot(totals, ~tied)
         lowest = self.floor / np.where(tied, np.inf, means).min(axis=-1)
-        ratio = self.ratio or np.maximum(2 * a / (b + np.sqrt(b * b + 4 * a * c)), lowest)[..., None]
-        means = np.where(floored, self.floor / ratio, means)
+        ratio = np.maximum(2 * a / (b + np.sqrt(b * b + 4 * a * c)), lowest)[..., None]
+        ratio = np.asarray(self.ratio or ratio)
+        means = np.where(tied & self.free[1], held / ratio, means)
         return self.conform(totals, means, ratio * means)
 
     def sort(self, mixture: Mixture) -> Mixture:
@@ -119,10 +121,12 @@ def _table(fixed: Fixed, k: int, sd_rule: str) -> Array:
     if np.isinf(table).any() or (weights <= 0).any() or (sds <= 0).any():
         raise ValueError("Fixed values must be finite, and fixed weights and sds positive.")
     left = 1 - np.nansum(weights)
-    if left < 1e-9 if np.isnan(weights).any() else abs(left) > 1e-9:
+    if left < 1e-9 if np.isnan(weights).any() else abs(left) > inputs.WEIGHT_SLACK:
         raise ValueError(
             f"The fixed weights sum to {1 - left:.6g}. All the weights together must sum to one."
         )
+    if abs(left) > 1e-12 and not np.isnan(weights).any():
+        weights /= weights.sum()
     if sd_rule == "equal" and not np.isnan(sds).all():
         if np.nanmin(sds) != np.nanmax(sds):
             raise ValueError('The fixed sds differ, but sds="equal". Fix one value, or use sds="free".')

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from mixlab import inputs
 from mixlab.em import Mixture
 from mixlab.fitting.bins import Data
 from mixlab.fitting.climb import TOLERANCE, Peaks, climb, pack, unpack
-from mixlab.fitting.faults import spurious, twins
+from mixlab.fitting.faults import empty, spurious, twins
 from mixlab.fitting.rules import Rules
 from mixlab.fitting.values import Values
 from mixlab.inputs import Array
@@ -17,47 +18,45 @@ KEPT = 6  # distinct peaks that go on to the next stage
 COARSE, FINE = 128, 2048  # bins in the summaries of long data
 
 
-def search(data: Data, rules: Rules, seed: int) -> tuple[Mixture, Mixture, bool]:
-    """The best candidate, the maximum that it leads to, and whether that was reached.
+def search(data: Data, rules: Rules, seed: int) -> tuple[Mixture, bool]:
+    """The best maximum found, and whether the climb to it converged.
 
     The first generation of starts is spread over the data. Each later one varies the best peaks so
     far, until several in a row have not helped. Long data is searched on a summary and polished on
     everything.
     """
     k = rules.fixed.shape[1]
-    rng = np.random.default_rng(seed)
-    coarse = data.summary(COARSE)
-
-    def best(peaks: Peaks) -> Peaks:
-        return _leaders(peaks, data.points, rules)
+    rng = np.random.default_rng(inputs.whole(seed, "seed"))
+    coarse, fine = data.summary(COARSE), data.summary(FINE)
 
     def explore(starts: Array) -> Peaks:
         starts[2] = np.maximum(starts[2], 2 * rules.floor)
-        return best(climb(coarse, rules, pack(rules.conform(*starts)), 1e-3, cycles=16))
+        return _leaders(climb(coarse, rules, pack(rules.conform(*starts)), 1e-3, 16), data.points, rules)
+
+    def advance(peaks: Peaks, on: Data, tolerance: float, cycles: int) -> Peaks:
+        """Climb further, unless every climb would lose a component."""
+        further = _leaders(climb(on, rules, peaks.parameters, tolerance, cycles), data.points, rules)
+        return further if len(further.logliks) else peaks._replace(converged=peaks.converged & False)
 
     leaders = explore(scattered(coarse.points, k, STARTS if k > 1 else 1, rng))
+    if not len(leaders.logliks):
+        raise ValueError("From every start, some component got no data. Use fewer components, or fix less.")
     height, idle = -np.inf, 0
     for _ in progress(range(GENERATIONS), f"Searching for {k} components"):
-        leaders = best(climb(coarse, rules, leaders.parameters, 1e-4, cycles=30))
+        leaders = advance(leaders, coarse, 1e-4, cycles=30)
         idle = idle + 1 if abs(leaders.logliks[0] - height) < 0.01 else 0
         height = leaders.logliks[0]
-        if k == 1 or idle == min(2 * k - 3, 6):
+        if k == 1 or idle == min(2 * k - 3, 4):
             break
         challengers = explore(varied(leaders.parameters, coarse.points, rng))
-        leaders = Peaks(
-            np.concatenate([leaders.parameters, challengers.parameters], axis=1),
-            np.r_[leaders.logliks, challengers.logliks],
-            np.r_[leaders.converged, challengers.converged],
-        )
+        leaders = Peaks(*map(np.hstack, zip(leaders, challengers, strict=True)))
 
-    fine = data.summary(FINE)
     if coarse is not data:
-        leaders = best(climb(fine, rules, leaders.parameters, 1e-4, cycles=30))
-    peaks = best(climb(fine, rules, leaders.parameters, TOLERANCE, cycles=1500))
-    candidate = peaks.parameters[:, :1]
+        leaders = advance(leaders, fine, 1e-4, cycles=30)
+    winner = advance(leaders, fine, TOLERANCE, cycles=1500).only([0])
     if fine is not data:
-        peaks = best(climb(data, rules, candidate, 1e-5, cycles=30))
-    return unpack(candidate[:, 0]), unpack(peaks.parameters[:, 0]), bool(peaks.converged[0])
+        winner = advance(winner, data, 1e-5, cycles=30)
+    return rules.sort(unpack(winner.parameters[:, 0])), bool(winner.converged[0])
 
 
 def _leaders(peaks: Peaks, points: Values, rules: Rules) -> Peaks:
@@ -75,14 +74,11 @@ def _leaders(peaks: Peaks, points: Values, rules: Rules) -> Peaks:
         if peaks.converged[i] if full else last - peaks.logliks[i] > 1e-3:
             last = peaks.logliks[i]
             mixture = unpack(peaks.parameters[:, i])
-            if faults := len(spurious(points, rules, mixture)) + len(twins(mixture)):
+            if faults := len([*spurious(points, rules, mixture), *twins(mixture), *empty(points, mixture)]):
                 bad.append((faults, i))
             else:
                 good.append(i)
-    chosen = good or [i for _, i in sorted(bad, key=lambda entry: entry[0])[:KEPT]]
-    if not chosen:
-        raise ValueError("From every start, some component got no data. Use fewer components, or fix less.")
-    return Peaks(peaks.parameters[:, chosen], peaks.logliks[chosen], peaks.converged[chosen])
+    return peaks.only(good or [i for _, i in sorted(bad, key=lambda entry: entry[0])[:KEPT]])
 
 
 def _slices(points: Values, low: Array, high: Array) -> Array:
@@ -99,17 +95,11 @@ def _newcomers(points: Values, size: int, rng: np.random.Generator) -> Array:
     return _slices(points, (middle - share / 2).clip(0, 1), (middle + share / 2).clip(0, 1))
 
 
-def even(points: Values, k: int) -> Array:
-    """The obvious start: an equal slice of the data for each component. (3, k)"""
-    cuts = np.linspace(0, 1, k + 1)
-    return _slices(points, cuts[:-1], cuts[1:])
-
-
 def scattered(points: Values, k: int, size: int, rng: np.random.Generator) -> Array:
     """Starts (3, size, k): the data cut into k slices, evenly, at its widest gaps and at random."""
     cuts = np.sort(np.c_[np.zeros(size), rng.random((size, k - 1)), np.ones(size)])
+    cuts[0] = np.linspace(0, 1, k + 1)
     starts = _slices(points, cuts[:, :-1], cuts[:, 1:])
-    starts[:, 0] = even(points, k)
     if size > 1 and len(points.x) >= k:
         gaps = np.sort(np.argsort(np.diff(points.x))[len(points.x) - k :])
         cuts = np.r_[0, points.cumulative[gaps] / points.cumulative[-1], 1]

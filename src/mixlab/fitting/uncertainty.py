@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from mixlab import inputs
 from mixlab.em import Mixture
 from mixlab.fitting.bins import Data
 from mixlab.fitting.climb import climb, pack, unpack
@@ -34,7 +35,8 @@ class StandardErrors(Tabular):
 
     def _limits(self, level: float) -> Array:
         reach = NormalDist().inv_cdf(0.5 + level / 2) * np.array([self.weights, self.means, self.sds])
-        return np.array([pack(self.estimate) - reach, pack(self.estimate) + reach])
+        limits = np.array([pack(self.estimate) - reach, pack(self.estimate) + reach])
+        return limits.clip([[0.0], [-np.inf], [0.0]], [[1.0], [np.inf], [np.inf]])
 
     def intervals(self, level: float = 0.95) -> pd.DataFrame:
         """One row per parameter: its estimate, standard error and interval."""
@@ -106,12 +108,7 @@ def from_hessian(data: Data, rules: Rules, mixture: Mixture) -> StandardErrors:
     if covariance is None:
         raise ValueError(
             "No standard errors: the log-likelihood is flat or curves upward in some direction here, so the "
-            "Hessian cannot be inverted. Fit to convergence, or use fewer components."
-        )
-    slope = space.loglik_and_gradient(np.zeros(space.size))[1]
-    if slope @ covariance @ slope > 0.01:  # more than a tenth of a standard error from the top
-        raise ValueError(
-            "No standard errors: this fit has not converged to a maximum. Run it to convergence."
+            "Hessian cannot be inverted. Use fewer components, or fix some parameters."
         )
     moved = pack(space.mixture(space.nudges))
     jacobian = (moved[:, 0] - moved[:, 1]) / (2 * space.nudges.max())  # (3, size, k)
@@ -123,9 +120,9 @@ def by_bootstrap(data: Data, rules: Rules, mixture: Mixture, resamples: int, see
     if (data.counts % 1).any():
         raise ValueError("The bootstrap draws observations, so the counts must be whole numbers.")
     n = round(data.counts.sum())
-    data = data.summary(SUMMARY)
+    data = data.summary(SUMMARY, mixture)
     covariance = None if rules.collapsed(mixture).any() else Coordinates(data, rules, mixture).covariance()
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(inputs.whole(seed, "seed"))
     batch = max(300_000 // (mixture.k * len(data.counts)), 1)
     parts = []
     for done in progress(range(0, resamples, batch), "Resampling"):

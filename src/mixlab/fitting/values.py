@@ -90,11 +90,12 @@ class Values:
             found = found._replace(means=found.means + self._origin)
         return np.vecdot(counts, log_density), found
 
-    def summary(self, bins: int) -> Values:
+    def summary(self, bins: int, fit: Mixture | None = None) -> Values:
         """A short stand-in for long data: each bin becomes two points with the bin's mean and variance.
 
         Bins are cut by count, by width, at the widest gaps, ever finer into both tails, and around
-        heavy ties, so that narrow groups, outliers and spikes all survive.
+        heavy ties, so that narrow groups, outliers and spikes all survive. They are also cut
+        finely under each component of `fit`.
         """
         x, counts = self.x, self.counts
         if len(x) <= 4 * bins:
@@ -105,6 +106,8 @@ class Values:
         by_width = np.searchsorted(x, np.linspace(x[0], x[-1], bins // 2))
         gaps = np.argpartition(x[:-1] - x[1:], bins // 8)[: bins // 8] + 1
         cuts = np.unique(np.concatenate([by_count, by_width, gaps, tails, len(x) - tails, heavy, heavy + 1]))
+        if fit:
+            cuts = np.union1d(cuts, np.searchsorted(x, fit.means + fit.sds * np.linspace(-4, 4, 33)[:, None]))
         cuts = cuts[cuts < len(x)]
         sizes = np.diff(cuts, append=len(x))
         totals = np.add.reduceat(counts, cuts)

@@ -10,7 +10,9 @@ from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator
 
 from mixlab.em import Mixture
+from mixlab.fitting.values import Values
 from mixlab.inputs import Array
+from mixlab.plots import shapes
 from mixlab.plots.style import BARS, INK, MUTED, colour, component_style, label_axes
 
 
@@ -68,13 +70,14 @@ class Curves:
         self.total.set_data(x, parts.sum(axis=0))
 
 
-def responsibility_axes(ax: Axes, x: Array, label: str | None) -> None:
+def responsibility_axes(ax: Axes, data: Values, edges: Array, label: str) -> None:
     """Axes from 0 to 1 over a rug of the values. Ticks too close to tell apart are drawn once."""
+    x = data.x[shapes.inside(data, edges)]
     ticks = x[np.unique(np.round((x - x[0]) / (np.ptp(x) or 1) * 500), return_index=True)[1]]
     rug = line(ax, color=MUTED, linewidth=0.8, solid_capstyle="butt")
     rug.set_data(ticks.repeat(3), np.tile([-0.17, -0.06, np.nan], len(ticks)))
     ax.set(ylim=(-0.17, 1.07), yticks=[0, 0.5, 1])
-    label_axes(ax, label, "Responsibility")
+    label_axes(ax, shapes.axis_label(label, data, edges), "Responsibility")
 
 
 class Trace:

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -26,13 +27,17 @@ def histogram(
     """The histogram as a density, so that curves can be laid on it. `bins` is a number or the edges."""
     data = Values.of(x, counts)
     edges = shapes.bin_edges(data, bins)
-    return _bars(_axes(ax), edges, shapes.densities(data, edges), label or name_of(x))
+    return _bars(
+        _axes(ax), edges, shapes.densities(data, edges), shapes.axis_label(label or name_of(x), data, edges)
+    )
 
 
 def kde(x: ArrayLike, *, bandwidth: float | None = None, ax: Axes | None = None) -> Axes:
     """A kernel density estimate, by default with Silverman's bandwidth."""
-    ax, estimate = _axes(ax), shapes.kernel_estimate(Values.of(x), bandwidth)
-    grid = np.linspace(*_span(ax, estimate), 400)
+    ax, data = _axes(ax), Values.of(x)
+    estimate = shapes.kernel_estimate(data, bandwidth)
+    low, high = shapes.bin_edges(data)[[0, -1]] + 2 * estimate.sds[0] * np.array([-1, 1])
+    grid = np.linspace(low, high, 800)
     ax.plot(grid, estimate.pdf(grid), color=INK, linewidth=1.8, label="kernel density estimate")
     label_axes(ax, ax.get_xlabel() or name_of(x), "Density")
     return _finish(ax)
@@ -58,17 +63,20 @@ def fit(
     ax: Axes | None = None,
 ) -> Axes:
     """The histogram with the curves on it."""
+    if counts is None and isinstance(fitted, Fit) and np.array_equal(np.unique(x), fitted.data.points.x):
+        x, counts, label = fitted.data.points.x, fitted.data.points.counts, label or name_of(x)
     return curves(fitted, ax=histogram(x, bins=bins, counts=counts, label=label, ax=ax))
 
 
 def grouped(result: GroupedFit, *, label: str = "Value", ax: Axes | None = None) -> Axes:
     """A grouped fit on its own bins. An open bin is drawn as wide as its neighbour."""
-    edges = result.data.finite_edges
+    edges = _expect(result, GroupedFit, "the result of mixlab.fit_grouped").data.finite_edges
     return curves(result, ax=_bars(_axes(ax), edges, result.data.counts / result.n / np.diff(edges), label))
 
 
 def overlay(mixtures: Mapping[str, Mixture | Fit], *, ax: Axes | None = None) -> Axes:
     """Several mixtures, named in a legend. They differ in line style, as colour means a component."""
+    _expect(mixtures, Mapping, 'a dict such as {"guess": guess, "fit": result}')
     ax = _axes(ax)
     spans = np.array([_span(ax, _mixture(fitted)) for fitted in mixtures.values()])
     lines = []
@@ -90,18 +98,20 @@ def responsibilities(
 ) -> Axes:
     """Each component's responsibility along the axis, over a rug of the data."""
     ax, mixture, data = _axes(ax), _mixture(fitted), Values.of(x)
-    low, high = shapes.bin_edges(data)[[0, -1]]
+    low, *_, high = edges = shapes.bin_edges(data)
     grid = shapes.grid(mixture, low, high)
     artists.ComponentLines(ax, mixture.k).set(grid, mixture.responsibilities(grid).T)
-    artists.responsibility_axes(ax, data.x, label or name_of(x))
+    artists.responsibility_axes(ax, data, edges, label or name_of(x))
     ax.update_datalim([(low, 0), (high, 1)])
     return _finish(ax, _warnings(fitted))
 
 
 def trace(run: Fit | Sequence[Round], *, ax: Axes | None = None) -> Axes:
     """The log-likelihood by round."""
-    ax = _axes(ax)
-    logliks = [loglik for _, loglik in (run.history if isinstance(run, Fit) else run)]
+    history = run.history if isinstance(run, Fit) else run
+    if not isinstance(history, Sequence) or len(history) < 2:
+        raise ValueError("A trace needs rounds of EM. Pass the result of mixlab.fit(x, start=...).")
+    ax, logliks = _axes(ax), [loglik for _, loglik in history]
     artists.Trace(ax).set(logliks, len(logliks) - 1)
     ax.update_datalim(list(enumerate(logliks)))
     return _finish(ax, _warnings(run))
@@ -109,6 +119,7 @@ def trace(run: Fit | Sequence[Round], *, ax: Axes | None = None) -> Axes:
 
 def choice(result: Choice, *, ax: Axes | None = None) -> Axes:
     """BIC and AIC against the number of components, with BIC's choice ringed."""
+    _expect(result, Choice, "the result of mixlab.choose_k")
     ax, table, best = _axes(ax), result.to_frame().sort_index(), result.best
     ax.plot(table["BIC"], "o-", color=INK, label="BIC")
     ax.plot(table["AIC"], "s--", color=MUTED, label="AIC")
@@ -139,9 +150,14 @@ def _bars(ax: Axes, edges: Array, heights: Array, label: str) -> Axes:
     return _finish(ax)
 
 
+def _expect(given: Any, kind: Any, words: str) -> Any:
+    if not isinstance(given, kind):
+        raise ValueError(f"Pass {words}, not a {type(given).__name__}.")
+    return given
+
+
 def _mixture(fitted: Mixture | Fit) -> Mixture:
-    if not isinstance(fitted, Mixture | Fit):
-        raise ValueError(f"Expected a Mixture or the result of mixlab.fit, not a {type(fitted).__name__}.")
+    _expect(fitted, Mixture | Fit, "a Mixture or the result of mixlab.fit")
     return fitted.mixture if isinstance(fitted, Fit) else fitted
 
 
@@ -154,7 +170,9 @@ def _span(ax: Axes, mixture: Mixture) -> tuple[float, float]:
     if not ax.has_data():
         return (mixture.means - 3.5 * mixture.sds).min(), (mixture.means + 3.5 * mixture.sds).max()
     low, high = ax.dataLim.intervalx
-    return min(low, (mixture.means - mixture.sds).min()), max(high, (mixture.means + mixture.sds).max())
+    ends = np.r_[mixture.means - mixture.sds, mixture.means + mixture.sds]
+    near = ends[abs(ends - (low + high) / 2) < 1.5 * (high - low)]
+    return near.min(initial=low), near.max(initial=high)
 
 
 def _include(ax: Axes, grid: Array, mixture: Mixture) -> None:

@@ -10,24 +10,42 @@ from mixlab.inputs import Array
 
 
 def bin_edges(data: Values, bins: ArrayLike | None = None) -> Array:
-    """Edges as given; or that many equal bins; or by default, bins of a round width."""
-    low, high = data.x[0], data.x[-1]
+    """Edges as given; or that many equal bins; or by default, bins of a round width.
+
+    Unless edges are given, values so far out that they would squeeze the rest into one bar are left out.
+    """
     if bins is not None and np.ndim(bins) == 1:
         edges = inputs.column(bins, "bins")
         if len(edges) < 2 or (np.diff(edges) <= 0).any():
             raise ValueError("bins must be a number of bins, or a list of increasing edges.")
         return edges
-    if low == high:
+    low, high = data.quantile(np.array([0.02, 0.98]))
+    reach = 4 * (high - low) or np.inf
+    x = data.x[(low - reach <= data.x) & (data.x <= high + reach)]
+    low, high, finest = x[0], x[-1], 4 * np.spacing(abs(x).max())
+    if high - low <= finest:
         return low + np.array([-0.5, 0.5]) * (abs(low) or 1)
     if bins is not None:
-        return np.linspace(low, high, inputs.whole(bins, "bins", least=1, most=10_000) + 1)
-    wanted = int(np.clip(2.5 * data.cumulative[-1] ** 0.5, 30, 100))
-    gap = np.diff(data.x).min()
-    if high - low <= wanted * gap:  # coarse data: one bar centred on each possible value
-        return low + gap * (np.arange(np.ceil((high - low) / gap - 1e-6) + 2) - 0.5)
-    widths = np.array([1, 2, 5, 10, 20]) * 10.0 ** np.floor(np.log10((high - low) / wanted))
-    width = widths[widths * wanted >= high - low][0]
+        return np.unique(np.linspace(low, high, inputs.whole(bins, "bins", least=1, most=10_000) + 1))
+    least = (high - low) / np.clip(2.5 * data.cumulative[-1] ** 0.5, 30, 100)
+    widths = np.array([1, 2, 5, 10, 20]) * 10.0 ** np.floor(np.log10(least))
+    width, gap = widths[widths >= least][0], max(np.diff(x).min(), finest)
+    per_bin = width / gap
+    if per_bin < 1.5 or (per_bin < 10 and abs(per_bin - round(per_bin)) > 0.01):
+        width = gap * max(round(per_bin), 1)  # coarse data: the same number of possible values in each bar
+        return low - gap / 2 + width * np.arange(np.ceil((high - low + gap) / width - 1e-6) + 1)
     return width * np.arange(np.floor(low / width), np.ceil(high / width) + 1)
+
+
+def inside(data: Values, edges: Array) -> np.ndarray:
+    bins = bin_of(data.x, edges)
+    return (bins >= 0) & (bins < len(edges) - 1)
+
+
+def axis_label(label: str, data: Values, edges: Array) -> str:
+    """`label`, owning up to any values beyond the edges."""
+    beyond = data.counts[~inside(data, edges)].sum()
+    return f"{label}; {beyond:,.10g} far value{'s' * int(beyond != 1)} not shown" if beyond else label
 
 
 def bin_of(x: Array, edges: Array) -> np.ndarray:
@@ -62,7 +80,7 @@ def kernel_estimate(data: Values, bandwidth: float | None = None) -> Mixture:
         deviations = data.x - np.average(data.x, weights=data.counts)
         sd = np.sqrt(data.counts @ deviations**2 / max(n - 1, 1))
         bandwidth = 0.9 * (min(sd, (high - low) / 1.34) or sd or 1) * n**-0.2
-    if not bandwidth > 0:
-        raise ValueError(f"bandwidth must be positive, not {bandwidth}.")
+    if not isinstance(bandwidth, int | float) or not bandwidth > 0:
+        raise ValueError(f"bandwidth must be a positive number, not {bandwidth!r}.")
     points = data.summary(1024)
     return Mixture(points.counts / n, points.x, np.full(len(points.x), bandwidth))
