@@ -9,7 +9,7 @@ from pytest import approx
 from scipy.stats import norm
 from sklearn.cluster import KMeans
 
-from mixlab import Mixture
+from mixlab import Mixture, fit
 from mixlab.explorer import stories, words
 from mixlab.explorer.picture import Picture
 from mixlab.explorer.stories import STORIES, opening
@@ -167,3 +167,10 @@ def test_a_story_is_found_by_any_spelling():
 def test_the_limits(x, k, message):
     with pytest.raises(ValueError, match=message):
         opening(x, k)
+
+
+def test_very_long_data_is_stepped_on_a_summary_that_says_so(guess):
+    x = Mixture([0.36, 0.64], [55, 80], [6, 6]).sample(200_000, seed=1)
+    state, exact = opening(x, start=guess).at(6), fit(x, start=guess, rounds=3)
+    assert flat(state.mixture) == approx(flat(exact.mixture), abs=1e-5)
+    assert state.loglik == approx(exact.loglik, abs=0.01) and "Approximate" in words.numbers(state)

@@ -44,7 +44,7 @@ class Run:
 
     @cached_property
     def data(self) -> Values:
-        values = self.source.values
+        values = self.source.working
         return Nearest(values.x, values.counts) if self.hard else values
 
     @cached_property

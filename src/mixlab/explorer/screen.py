@@ -96,7 +96,7 @@ class Screen(w.Box):
         """Go to the state that `action` returns. If anything fails, say so and stay."""
         try:
             state = action(self.state)
-            if state.run is not self.state.run and len(state.source.values.x) > LONG:
+            if state.run is not self.state.run and len(state.source.working.x) > LONG:
                 self.says.value = f"<p>Fitting {state.source.n:,} values…</p>"
             self.show(state)
         except (ValueError, OSError) as error:

@@ -16,6 +16,7 @@ from mixlab.fitting.values import Values
 from mixlab.plots.figures import name_of
 
 MAX_VALUES = 1_000_000
+MAX_EXACT = 150_000  # distinct values; for more, a refit on all of them would keep the user waiting
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,11 @@ class Source:
     @cached_property
     def floor(self) -> float:
         return self.values.floor(None)
+
+    @cached_property
+    def working(self) -> Values:
+        """What EM runs on."""
+        return self.values if len(self.values.x) <= MAX_EXACT else self.values.summary(4096)
 
     @cached_property
     def summary(self) -> Values:

@@ -102,6 +102,8 @@ def numbers(state: State) -> str:
     before = state.run.at(state.round - 1) if state.position and not state.after_e_step else None
     gain = f" <small>{state.loglik - before.loglik:+.4f}</small>" if before else ""
     html = f'<p class="mixlab-loglik">Log-likelihood <b>{state.loglik:.4f}</b>{gain}</p>'
+    if state.source.working is not state.source.values:
+        html += "<p><small>Approximate: EM runs on a summary of this much data.</small></p>"
     html += parameter_table(state.mixture, before.mixture if before else None)
     if state.pinned:
         html += f"<p>Pinned run: {state.pinned.at(state.round).loglik:.4f}"

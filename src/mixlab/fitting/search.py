@@ -51,9 +51,12 @@ def search(data: Data, rules: Rules, seed: int) -> tuple[Mixture, bool]:
         challengers = explore(varied(leaders.parameters, coarse.points, rng))
         leaders = Peaks(*map(np.hstack, zip(leaders, challengers, strict=True)))
 
+    leaders = advance(leaders, coarse, 1e-6, cycles=200)
     if coarse is not data:
-        leaders = advance(leaders, fine, 1e-4, cycles=30)
-    winner = advance(leaders, fine, TOLERANCE, cycles=1500).only([0])
+        leaders = advance(leaders, fine, 1e-4, cycles=20)
+    winner = advance(leaders.only([0]), fine, TOLERANCE, cycles=1500)
+    if spurious(data.points, rules, unpack(winner.parameters[:, 0])):  # it was creeping towards a spike
+        winner = advance(leaders, fine, TOLERANCE, cycles=300).only([0])
     if fine is not data:
         winner = advance(winner, data, 1e-5, cycles=30)
     return rules.sort(unpack(winner.parameters[:, 0])), bool(winner.converged[0])
