@@ -42,7 +42,7 @@ def point(view, kind, x, y):
     """Send a mouse event at a place given in the histogram's units."""
     from mixlab.explorer.picture import HEIGHT, WIDTH, picture_for
 
-    across, up = picture_for(view.state).histogram.ax.transData.transform((x, y))
+    across, up = picture_for(view.state, view.alone).histogram.ax.transData.transform((x, y))
     size = {"boundingRectWidth": WIDTH / 2, "boundingRectHeight": HEIGHT / 2}
     view.on_pointer({"type": kind, "relativeX": across / 2, "relativeY": (HEIGHT - up) / 2, **size})
 
@@ -179,6 +179,9 @@ def test_by_eye_scores_the_guess(waits, guess):
     control(view, "Weight 1").value = 0.36
     lead = mixlab.Mixture([0.36, 0.64], [55, 80], [5, 5]).loglik(waits) - guess.loglik(waits)
     assert f"{lead:.4f} better" in view.says.value
+    point(view, "mousedown", 55, 0.0287)
+    point(view, "mousemove", 50, 0.0287)
+    assert control(view, "Mean 1").value == 50 and "worse" in view.says.value
 
 
 def test_2000_changes_grow_the_process_by_under_50_mb(view):

@@ -28,7 +28,7 @@ def stories(screen: Screen) -> w.Box:
 
 
 def transport(screen: Screen) -> w.Box:
-    """The timeline. Play stops at the end, and when the run changes."""
+    """The timeline. Play stops at the end, when the user steps, and when the run changes."""
     play = screen.make(w.Button, "mixlab-play", description="Play")
     speed = screen.make(w.Dropdown, description="Speed", options=SPEEDS, value=SPEEDS["Steady"])
 
@@ -55,7 +55,7 @@ def transport(screen: Screen) -> w.Box:
     slider = screen.bind(
         w.FloatSlider,
         lambda state: {"max": max(state.run.rounds, 0.5), "value": state.position / 2},
-        lambda state, value: state.at(round(2 * value)),
+        lambda state, value: stop_at(lambda _: round(2 * value))(state),
         css="mixlab-round",
         description="Round",
         step=0.5,

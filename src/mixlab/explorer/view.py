@@ -56,16 +56,53 @@ def compare(
     return Comparison(State(first, position, pinned=second, names=(one, other), story=note))
 
 
-class Explorer(Screen):
+class Draggable(Screen):
+    """A screen whose curves follow the pointer."""
+
+    alone = False  # whether the histogram is the only panel
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._grip: pointer.Grip | None = None
+        self.add_class("mixlab-draggable")
+        events = ["mousedown", "mousemove", "mouseup", "mouseleave"]
+        self.make(Event, source=self.image, watched_events=events).on_dom_event(self.on_pointer)
+
+    def on_pointer(self, event: dict[str, Any]) -> None:
+        """A press grips a curve or picks a value. Of a burst of moves, only the latest is drawn."""
+        place = (
+            event["relativeX"] / event["boundingRectWidth"],
+            event["relativeY"] / event["boundingRectHeight"],
+        )
+        grip = self._grip
+
+        def press(state: State) -> State:
+            self._grip = pointer.grip(picture_for(state, self.alone), state, *place)
+            return (
+                self._grip.state
+                if self._grip
+                else pointer.picked(picture_for(state, self.alone), state, *place)
+            )
+
+        def drag(state: State) -> State:
+            picture = picture_for(state, self.alone)
+            return grip.dragged(picture.to_data(*place)[0], picture.histogram.span) if grip else state
+
+        if event["type"] == "mousedown":
+            self.change(press)
+        elif event["type"] != "mousemove":
+            self._grip = None
+        elif grip and not self.later("drag", 0.002, lambda: self.change(drag)):
+            self.change(drag)
+
+
+class Explorer(Draggable):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._frames: dict[int, tuple[bytes, str, str]] = {}
         self._frames_of = state.at(0)
-        self._grip: pointer.Grip | None = None
         self.neighbours = self.make(w.HTML, "mixlab-neighbours mixlab-hidden")
         self.tabs, page = controls.settings(self)
-        events = ["mousedown", "mousemove", "mouseup", "mouseleave"]
-        self.make(Event, source=self.image, watched_events=events).on_dom_event(self.on_pointer)
         side = self.box("mixlab-side", [self.numbers, self.box("mixlab-settings", [self.tabs, page])])
         self.assemble(
             controls.stories(self), controls.transport(self), self.image, self.says, side, self.neighbours
@@ -87,6 +124,12 @@ class Explorer(Screen):
         super().show(state, problem)
         self.later("neighbours", 0.04 if stepped else 0.3, self._send_neighbours)
 
+    def on_pointer(self, event: dict[str, Any]) -> None:
+        picked = self.state.picked
+        super().on_pointer(event)
+        if self.state.picked not in (picked, None):
+            self.tabs.value = "Point"
+
     def _send_neighbours(self) -> None:
         """While the user looks, send the pictures on either side, for explorer.js to show without waiting."""
         self.neighbours.value = "".join(
@@ -94,33 +137,10 @@ class Explorer(Screen):
             for near in (self.state.at(self.state.position + step) for step in (1, -1))
         )
 
-    def on_pointer(self, event: dict[str, Any]) -> None:
-        """A press grips a curve or picks a value. Of a burst of moves, only the latest is drawn."""
-        place = (
-            event["relativeX"] / event["boundingRectWidth"],
-            event["relativeY"] / event["boundingRectHeight"],
-        )
-        grip = self._grip
 
-        def press(state: State) -> State:
-            self._grip = pointer.grip(picture_for(state), state, *place)
-            return self._grip.state if self._grip else pointer.picked(picture_for(state), state, *place)
+class ByEye(Draggable):
+    alone = True
 
-        def drag(state: State) -> State:
-            picture = picture_for(state)
-            return grip.dragged(picture.to_data(*place)[0], picture.histogram.span) if grip else state
-
-        if event["type"] == "mousedown":
-            self.change(press)
-            if not self._grip and self.state.picked is not None:
-                self.tabs.value = "Point"
-        elif event["type"] != "mousemove":
-            self._grip = None
-        elif grip and not self.later("drag", 0.002, lambda: self.change(drag)):
-            self.change(drag)
-
-
-class ByEye(Screen):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         k = state.mixture.k
@@ -131,11 +151,11 @@ class ByEye(Screen):
         )
 
     def frame(self, state: State) -> tuple[bytes, str, str]:
-        state = state.but(preview=False)
+        state = state.but(preview=False, picked=None)
         lead = state.loglik - self.first.loglik
         verdict = f"{abs(lead):.4f} {'better' if lead > 0 else 'worse'} than" if lead else "the same as"
         says = f"<p>These curves are <b>{verdict}</b> the first guess.</p>" + words.hidden_description(state)
-        return picture_for(state, alone=True).svg(state), says, words.numbers(state)
+        return picture_for(state, self.alone).svg(state), says, words.numbers(state)
 
 
 class Comparison(Screen):
