@@ -1,13 +1,14 @@
 """Key press to picture in JupyterLab in Chromium, beside `interact` and ipympl. Needs the `bench` extra.
 
-The clock runs in the page: from the key event until the first frame has been painted after the
-new picture has loaded. The figures are medians.
+The clock runs in the page: from the key event until the new picture has loaded, and on until
+the next frame has been painted. The figures are medians.
 """
 
 import random
 import shutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 from statistics import median
 
@@ -31,7 +32,8 @@ addEventListener("keydown", (event) => { if (event.isTrusted) began = event.time
 const drawn = () => {
   const resolve = finish;
   finish = null;
-  if (resolve) requestAnimationFrame(() => scheduler.postTask(() => resolve(performance.now() - began)));
+  const loaded = performance.now() - began, painted = () => resolve([loaded, performance.now() - began]);
+  if (resolve) requestAnimationFrame(() => scheduler.postTask(painted, { priority: "user-blocking" }));
 };
 document.addEventListener("load", (event) => event.target.naturalWidth > 400 && drawn(), true);
 const drawImage = CanvasRenderingContext2D.prototype.drawImage;
@@ -43,6 +45,7 @@ def timed(page, key, pause):
     page.wait_for_timeout(pause + random.uniform(0, 17))  # so that presses do not lock to the display
     page.evaluate("arm()")
     page.keyboard.press(key)
+    time.sleep(0.3)  # asking at once would compete with the page for the processor
     return page.evaluate("Promise.race([lap, new Promise((_, fail) => setTimeout(fail, 30000))])")
 
 
@@ -53,11 +56,15 @@ def measure(page):
     page.wait_for_selector(".jp-InputPrompt:has-text('[1]')")
     cells.nth(1).click()
     first = [timed(page, "Control+Enter", 1200) for _ in range(6)]
-    row = {"first picture": median(first[1:]), "first picture, new kernel": first[0]}
+    row = {
+        "first picture, new kernel": first[0][1],
+        "first picture, again": median(lap[1] for lap in first[1:]),
+    }
     page.wait_for_timeout(1000)
     for action, label in ("step", "Round"), ("change the start", "Mean 1"):
         page.locator(".widget-slider", has_text=label).get_by_role("slider").focus()
-        row[action] = median(timed(page, "ArrowRight", 250) for _ in range(24))
+        loaded, painted = zip(*(timed(page, "ArrowRight", 100) for _ in range(24)), strict=True)
+        row |= {f"{action}: loaded": median(loaded), f"{action}: painted": median(painted)}
     return row
 
 

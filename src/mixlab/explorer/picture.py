@@ -99,10 +99,18 @@ def document(elements: str) -> str:
     )
 
 
+class _Ungrouped(RendererSVG):
+    """Leaves out the <g> around each artist: hundreds of elements that a browser would lay out."""
+
+    def open_group(self, s: str, gid: str | None = None) -> None: ...
+
+    def close_group(self, s: str) -> None: ...
+
+
 def _elements(artists: Iterable[Artist]) -> str:
     """What is inside the <svg> that matplotlib writes for `artists`."""
     text = io.StringIO()
-    renderer = RendererSVG(WIDTH, HEIGHT, text, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+    renderer = _Ungrouped(WIDTH, HEIGHT, text, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
     for artist in artists:
         artist.draw(renderer)
     renderer.finalize()
