@@ -65,6 +65,11 @@ def shows(page, text):
     expect(page.locator(".mixlab-grid").last).to_contain_text(text)
 
 
+def shows_the_start_of(page, state):
+    shows(page, state.story)
+    expect(slider(page)).to_have_attribute("aria-valuemax", f"{state.run.rounds:.1f}")
+
+
 def loglik_after(rounds):
     return f"{FAITHFUL['em_rounds_from_guess'][str(rounds)]['loglik']:.4f}"
 
@@ -156,7 +161,7 @@ def test_the_stories_arrive_unaltered_by_the_sliders(explorer):
     for name, story in STORIES.items():
         state = story()
         button(explorer, name).click()
-        shows(explorer, state.story)
+        shows_the_start_of(explorer, state)
         explorer.keyboard.press("End")
         shows(explorer, f"{state.run.logliks[-1]:.4f}")
         shows(explorer, state.story)
@@ -234,7 +239,7 @@ def test_the_dashboard_fits_the_screen_at_its_fullest(dashboard, page, size):
     expect(slider(page)).to_be_visible()
     for name, story in STORIES.items():
         button(page, name).click()
-        shows(page, story().story)
+        shows_the_start_of(page, story())
         page.keyboard.press("End")
         shows(page, "has converged")
         fits()

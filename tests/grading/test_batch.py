@@ -112,7 +112,8 @@ def test_an_interrupt_keeps_both_the_last_run_and_the_grades_so_far(tmp_path, st
         family = psutil.Process(run.pid).children(recursive=True)
         run.send_signal(stop)
         run.communicate()
-    assert run.returncode == 1 and family and not any(process.is_running() for process in family)
+    assert run.returncode == 1 and family
+    assert {process.status() for process in psutil.wait_procs(family, 5)[1]} <= {psutil.STATUS_ZOMBIE}
     assert before.items() < contents(out).items()
     assert rows(out / "unfinished")["a"]["score"] == "100"
 

@@ -16,7 +16,8 @@ TOLERANCE = 1e-6  # relative, for numbers larger than one
 
 def differs(values: ArrayLike, right: ArrayLike) -> NDArray[np.bool_]:
     """Which of `values` are wrong. NaN always is."""
-    return ~(abs(np.subtract(values, right)) <= TOLERANCE * np.maximum(1, np.abs(right)))
+    values, right = np.asarray(values), np.asarray(right)
+    return ~(abs(values - right) <= TOLERANCE * np.maximum(1, abs(right)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -223,7 +223,7 @@ class Surface(Panel):
             if k > 1:
                 heights = slices.over_means(data, run.history[-1].mixture, (i, j), grid)
                 depth = np.log1p(heights.max() - heights)
-                shades = {"cmap": "Greys", "vmin": 0, "vmax": 2 * depth.max(), "zorder": 0}
+                shades: dict[str, Any] = {"cmap": "Greys", "vmin": 0, "vmax": 2 * depth.max(), "zorder": 0}
                 self.contours.append(self.ax.contourf(grid, grid, depth, 8, **shades))
             self.ax.set(xlim=grid[[0, -1]], ylim=grid[[0, -1]])
             label_axes(self.ax, f"Mean {i + 1}", f"Mean {j + 1}")
