@@ -70,7 +70,7 @@ def voila(code: str, templates: Path, options: Sequence[str] = ()) -> None:
                 ENCRYPTED,
                 "--template=mixlab",
                 "--show_tracebacks=True",
-                f"--Voila.tornado_settings={SETTINGS}",
                 *options,
-            ]
+            ],
+            tornado_settings=SETTINGS,
         )

@@ -237,7 +237,7 @@ class Surface(Panel):
 
 
 def _title(ax: Axes, text: str) -> None:
-    ax.set_title(text, loc="left", size="medium", y=1)
+    ax.set_title(text, loc="right", size="medium", y=1)  # clear of a scale such as 1e6, on the left
 
 
 def _mark(marker: Line2D, x: float | None, bottom: float, top: float) -> None:
