@@ -10,7 +10,6 @@ import numpy as np
 
 from mixlab.explorer import sources, words
 from mixlab.explorer.export import TYPES, export
-from mixlab.explorer.picture import picture_for
 from mixlab.explorer.runs import MAX_COMPONENTS, at_random
 from mixlab.explorer.screen import Screen
 from mixlab.explorer.state import State
@@ -44,26 +43,23 @@ def transport(screen: Screen) -> w.Box:
             screen.change(lambda state: state.at(0))
         advance(screen.state.run if play.description == "Play" else None)
 
-    def stop_at(position: Callable[[State], int]) -> Callable[[State], State]:
-        def action(state: State) -> State:
-            advance(None)
-            return state.at(position(state))
-
-        return action
+    def stop_at(state: State, position: int) -> State:
+        advance(None)
+        return state.at(position)
 
     play.on_click(toggle)
     slider = screen.bind(
         w.FloatSlider,
         lambda state: {"max": max(state.run.rounds, 0.5), "value": state.position / 2},
-        lambda state, value: stop_at(lambda _: round(2 * value))(state),
+        lambda state, value: stop_at(state, round(2 * value)),
         css="mixlab-round",
         description="Round",
         step=0.5,
         readout_format=".1f",
     )
-    reset = screen.button("Reset", stop_at(lambda state: 0), "Back to the start")
-    back = screen.button("Back", stop_at(lambda state: state.position - 1), "Half a round back (←)")
-    forward = screen.button("Forward", stop_at(lambda state: state.position + 1), "Half a round on (→)")
+    reset = screen.button("Reset", lambda s: stop_at(s, 0), "Back to the start")
+    back = screen.button("Back", lambda s: stop_at(s, s.position - 1), "Half a round back (←)")
+    forward = screen.button("Forward", lambda s: stop_at(s, s.position + 1), "Half a round on (→)")
     return screen.box("mixlab-transport", [reset, back, play, forward, slider, speed])
 
 
@@ -73,7 +69,7 @@ def parameter(screen: Screen, field: str, component: int | None = None) -> w.Flo
     def read(state: State) -> dict[str, Any]:
         j = state.component if component is None else component
         value = float(getattr(state.run.start, field)[j])
-        left, right = picture_for(state).histogram.span
+        left, right = screen.picture(state).histogram.span
         step = 10.0 ** math.floor(math.log10((right - left) / 200))
         low, high, step = {
             "weights": (0.01, 0.99, 0.01),
@@ -170,7 +166,7 @@ def _show(screen: Screen) -> list[w.Widget]:
     return [
         screen.bind(
             w.IntSlider,
-            lambda state: {"value": len(picture_for(state).histogram.bars.heights)},
+            lambda state: {"value": len(screen.picture(state).histogram.bars.heights)},
             lambda state, bins: state.but(bins=bins),
             description="Bins",
             min=2,

@@ -17,7 +17,7 @@ from mixlab.fitting.values import Values
 from mixlab.inputs import Array
 from mixlab.plots import artists, shapes
 from mixlab.plots.artists import line
-from mixlab.plots.style import INK, MUTED, colour, label_axes
+from mixlab.plots.style import INK, MUTED, colour, label_axes, literal_legend
 
 PINNED: dict[str, Any] = {"color": "#6a3d9a", "linewidth": 2.2, "dashes": (3, 1.5)}
 
@@ -38,18 +38,9 @@ class Panel:
         return before != version
 
     def legend(self, lines: dict[str, Line2D], place: Any, columns: int = 1) -> None:
-        legend = self.ax.legend(
-            lines.values(),
-            lines,
-            loc=place,
-            ncols=columns,
-            columnspacing=1,
-            frameon=False,
-            fontsize="small",
-            borderpad=0,
+        literal_legend(
+            self.ax, lines, loc=place, ncols=columns, columnspacing=1, fontsize="small", borderpad=0
         )
-        for text in legend.get_texts():
-            text.set_parse_math(False)
 
 
 class Histogram(Panel):
@@ -87,9 +78,8 @@ class Histogram(Panel):
 
     def handles(self, mixture: Mixture) -> Array:
         """Where to grab each component, (2, k, 2): its peak for the mean, one sd along for the spread."""
-        peaks = np.exp(mixture.log_joint(mixture.means).diagonal())
         x = np.clip([mixture.means, mixture.means + mixture.sds], *self.span)
-        y = np.minimum(peaks, 0.93 * self.top) * np.array([[1], [np.exp(-0.5)]])
+        y = np.minimum(shapes.peaks(mixture), 0.93 * self.top) * np.array([[1], [np.exp(-0.5)]])
         return np.stack([x, np.maximum(y, [[0.04 * self.top], [0.02 * self.top]])], axis=-1)
 
     def set(self, state: State) -> None:

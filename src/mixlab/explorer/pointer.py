@@ -6,6 +6,7 @@ import numpy as np
 
 from mixlab.explorer.picture import Picture
 from mixlab.explorer.state import State
+from mixlab.plots import shapes
 
 REACH = 16  # points
 
@@ -43,7 +44,7 @@ def grip(picture: Picture, state: State, across: float, down: float) -> Grip | N
         kind, j = np.unravel_index(to_handles.argmin(), to_handles.shape)
         return Grip(state.but(component=mixture.k - 1 - int(j)), ("means", "sds")[kind], x)
     z = np.linspace(-2.5, 2.5, 201)
-    peaks = np.exp(mixture.log_joint(mixture.means).diagonal())[:, None]
+    peaks = shapes.peaks(mixture)[:, None]
     outline = np.stack(
         [mixture.means[:, None] + mixture.sds[:, None] * z, peaks * np.exp(-z * z / 2)], axis=-1
     )

@@ -10,6 +10,7 @@ from IPython import get_ipython
 
 from mixlab.explorer import words
 from mixlab.explorer.export import STATIC
+from mixlab.explorer.picture import Picture, picture_for
 from mixlab.explorer.state import State
 
 W = TypeVar("W", bound=w.Widget)
@@ -20,6 +21,7 @@ LONG = 50_000  # distinct values from which a refit is slow enough to be announc
 class Screen(w.Box):
     """Controls call `change`; a new state reaches the controls and the page through `show`."""
 
+    alone = False  # whether the histogram is the only panel
     _by_cell: ClassVar[dict[str, tuple[str, list["Screen"]]]] = {}
 
     def __init__(self, state: State) -> None:
@@ -34,6 +36,9 @@ class Screen(w.Box):
         self.image = self.make(w.Image, "mixlab-picture", format="svg+xml")
         self.says = self.make(w.HTML, "mixlab-says")
         self.numbers = self.make(w.HTML, "mixlab-numbers")
+
+    def picture(self, state: State) -> Picture:
+        return picture_for(state, self.alone)
 
     def frame(self, state: State) -> tuple[bytes, str, str]:
         """The picture, the words below it, and the numbers beside it."""

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 
 from mixlab.em import Mixture, Round
 from mixlab.explorer import controls, pointer, words
-from mixlab.explorer.picture import picture_for
 from mixlab.explorer.runs import Recorded
 from mixlab.explorer.screen import Screen
 from mixlab.explorer.sources import Source
@@ -59,8 +58,6 @@ def compare(
 class Draggable(Screen):
     """A screen whose curves follow the pointer."""
 
-    alone = False  # whether the histogram is the only panel
-
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._grip: pointer.Grip | None = None
@@ -77,15 +74,12 @@ class Draggable(Screen):
         grip = self._grip
 
         def press(state: State) -> State:
-            self._grip = pointer.grip(picture_for(state, self.alone), state, *place)
-            return (
-                self._grip.state
-                if self._grip
-                else pointer.picked(picture_for(state, self.alone), state, *place)
-            )
+            picture = self.picture(state)
+            self._grip = pointer.grip(picture, state, *place)
+            return self._grip.state if self._grip else pointer.picked(picture, state, *place)
 
         def drag(state: State) -> State:
-            picture = picture_for(state, self.alone)
+            picture = self.picture(state)
             return grip.dragged(picture.to_data(*place)[0], picture.histogram.span) if grip else state
 
         if event["type"] == "mousedown":
@@ -115,7 +109,7 @@ class Explorer(Draggable):
             self._frames = {
                 p: frame for p, frame in self._frames.items() if abs(p - state.position) < KEPT / 2
             }
-            picture = picture_for(state).svg(state)
+            picture = self.picture(state).svg(state)
             self._frames[state.position] = picture, words.narration(state), words.numbers(state)
         return self._frames[state.position]
 
@@ -155,7 +149,7 @@ class ByEye(Draggable):
         lead = state.loglik - self.first.loglik
         verdict = f"{abs(lead):.4f} {'better' if lead > 0 else 'worse'} than" if lead else "the same as"
         says = f"<p>These curves are <b>{verdict}</b> the first guess.</p>" + words.hidden_description(state)
-        return picture_for(state, self.alone).svg(state), says, words.numbers(state)
+        return self.picture(state).svg(state), says, words.numbers(state)
 
 
 class Comparison(Screen):
@@ -182,9 +176,9 @@ class Comparison(Screen):
             for title, each in self.runs.items()
         )
         says = f"<p><b>Round {state.round}.</b> A number is marked if {escape(other_name)}'s differs.</p>"
-        says += f'<p class="mixlab-story">{escape(state.story)}</p>'
+        says += words.story(state)
         if state.round > run.rounds:
             says += words.alert(
                 f"{name[:1].upper() + name[1:]} gives no usable answer after round {run.rounds}."
             )
-        return picture_for(state).svg(state), says + words.hidden_description(state), tables
+        return self.picture(state).svg(state), says + words.hidden_description(state), tables

@@ -77,9 +77,13 @@ def narration(state: State) -> str:
         f"<p><b>{title(state)}.</b> {sentence(state)}</p>"
         f'<p class="mixlab-formula">{formula(state)}</p>'
         + alert(" ".join(warnings[-2:]))
-        + f'<p class="mixlab-story">{escape(state.story)}</p>' * bool(state.story)
+        + story(state)
         + hidden_description(state)
     )
+
+
+def story(state: State) -> str:
+    return f'<p class="mixlab-story">{escape(state.story)}</p>' if state.story else ""
 
 
 def alert(text: str) -> str:

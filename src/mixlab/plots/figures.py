@@ -13,7 +13,7 @@ from mixlab.fitting.result import Choice, Fit, GroupedFit
 from mixlab.fitting.values import Values
 from mixlab.inputs import Array
 from mixlab.plots import artists, shapes
-from mixlab.plots.style import ALERT, DASHES, INK, MUTED, label_axes
+from mixlab.plots.style import ALERT, DASHES, INK, MUTED, label_axes, literal_legend
 
 
 def histogram(
@@ -88,8 +88,7 @@ def overlay(mixtures: Mapping[str, Mixture | Fit], *, ax: Axes | None = None) ->
         _include(ax, grid, mixture)
     label_axes(ax, ax.get_xlabel() or "Value", "Density")
     _finish(ax, [f"{name}: {text}" for name, fitted in mixtures.items() for text in _warnings(fitted)])
-    for text in ax.legend(lines[::-1], list(mixtures), frameon=False).get_texts():
-        text.set_parse_math(False)
+    literal_legend(ax, dict(zip(mixtures, lines[::-1], strict=True)))
     return ax
 
 

@@ -67,6 +67,11 @@ def grid(mixture: Mixture, low: float, high: float) -> Array:
     return np.sort(np.r_[np.linspace(low, high, 200), close.ravel().clip(low, high)])
 
 
+def peaks(mixture: Mixture) -> Array:
+    """The height of each component's curve at its mean."""
+    return np.exp(mixture.log_joint(mixture.means).diagonal())
+
+
 def kernel_estimate(data: Values, bandwidth: float | None = None) -> Mixture:
     """A kernel density estimate is a mixture with one component per value.
 

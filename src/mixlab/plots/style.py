@@ -3,6 +3,7 @@
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
@@ -25,3 +26,9 @@ def label_axes(ax: Axes, x: str | None, y: str) -> None:
         ax.set_xlabel(x, parse_math=False)
     ax.set_ylabel(y, parse_math=False)
     ax.spines[["top", "right"]].set_visible(False)
+
+
+def literal_legend(ax: Axes, lines: dict[str, Line2D], **options: Any) -> None:
+    """A legend that shows each name as typed."""
+    for text in ax.legend(list(lines.values()), list(lines), frameon=False, **options).get_texts():
+        text.set_parse_math(False)
