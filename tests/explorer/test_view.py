@@ -201,3 +201,8 @@ def test_figures_do_not_pile_up(waits):
     before = figures()
     kept = [mixlab.explore(waits) for _ in range(12)]
     assert figures() <= before + 4 < before + len(kept)
+
+
+def test_every_widget_owns_up_to_a_far_value(waits, guess):
+    for view in mixlab.explore([*waits, 3000], start=guess), mixlab.by_eye([*waits, 3000], guess):
+        assert b"1 far value not shown" in bytes(view.image.value)

@@ -48,7 +48,7 @@ class Histogram(Panel):
 
     def __init__(self, ax: Axes, state: State) -> None:
         data, k = state.source.values, state.mixture.k
-        edges = shapes.bin_edges(data, state.bins)
+        self.edges = edges = shapes.bin_edges(data, state.bins)
         heights = shapes.densities(data, edges)
         margin = 0.03 * (edges[-1] - edges[0])
         self.ax, self.span, self.top = ax, (edges[0] - margin, edges[-1] + margin), 1.35 * heights.max()

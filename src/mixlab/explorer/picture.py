@@ -19,6 +19,7 @@ from matplotlib.figure import Figure
 
 from mixlab.explorer import panels
 from mixlab.explorer.state import State
+from mixlab.plots import shapes
 from mixlab.plots.style import INK
 
 WIDTH, HEIGHT = 900, 480  # points
@@ -49,7 +50,8 @@ class Picture:
             self.histogram = panels.Histogram(self._axes(85, 55 if alone else 195, right, 458), state)
             self.panels: list[panels.Panel] = [self.histogram]
             if alone:
-                self.histogram.ax.set_xlabel(state.source.label, parse_math=False)
+                label = shapes.axis_label(state.source.label, state.source.values, self.histogram.edges)
+                self.histogram.ax.set_xlabel(label, parse_math=False)
             else:
                 self.histogram.ax.tick_params(labelbottom=False)
                 self.histogram.ax.xaxis.offsetText.set_visible(False)
