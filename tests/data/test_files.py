@@ -63,6 +63,7 @@ PLAIN = [
     ("x\n1’234.5\n12,34,567\n", None, "x", {2: 1234.5, 3: 1234567}, 0),
     ('a,b\n1.5,"1,234"\n2.5,980\n', "b", "b", {2: 1234, 3: 980}, 0),
     ("a;b\n1,5;1.234\n2,5;980\n", "b", "b", {2: 1234, 3: 980}, 0),
+    ("a|b\n1,5|1,234\n2,5x|2,345\n3,5|3,456\n", "b", "b", {2: 1.234, 3: 2.345, 4: 3.456}, 0),
     ("sep=;\r\na;b\r\n1;2,5\r\n", "b", "b", {2: 2.5}, 0),
     ("Catch, 2024\n\nkind; Length \na;1,5\n;\nb;\nc;2\n;\n", "LENGTH", "Length", {4: 1.5, 7: 2}, 1),
     ("Survey\nlength\n1\n2\n", "length", "length", {3: 1, 4: 2}, 0),
@@ -91,6 +92,8 @@ PLAIN = [
     ('"s" "x"\n"1" "a \\"b\\", c" 1,5\n"2" "d" NA\n', None, "x", {2: 1.5}, 1),
     (",x\n0,1.5\n1,2.5\n", None, "x", {2: 1.5, 3: 2.5}, 0),
     ("x,x\n1.5,2\n", "x (column 2)", "x (column 2)", {2: 2}, 0),
+    ("Body Mass,n\n1.5,2\n", "body_mass", "Body Mass", {2: 1.5}, 0),
+    ('s,x\r"two\nlines",1.5\rb,2\r', None, "x", {2: 1.5, 3: 2}, 0),
     ("x,X\n1.5,2\n", "X", "X", {2: 2}, 0),
     ("s,$a$ <b>\nu,1\n", None, "$a$ <b>", {2: 1}, 0),
     ("# Source: us\n# n = 2\nbody mass\n1.5\n2\n", None, "body mass", {4: 1.5, 5: 2}, 0),
@@ -323,6 +326,8 @@ def test_wrong_options():
         read(workbook(a=[[1]]), sheet="b")
     with pytest.raises(InputError, match="header is 9"):
         read("1", header=9)
+    with pytest.raises(InputError, match="footer is -1"):
+        read("1", footer=-1)
     with pytest.raises(InputError, match="has no sheets"):
         read("1", sheet="b")
 
@@ -404,9 +409,13 @@ def test_read_columns_keeps_the_rows_that_are_complete(tmp_path):
         '"3',
         "3\n",
         "3\n;;",
+        "3\n,,\n,,NA\n,,\n1,a,2",
+        "3,4",
+        "nan",
+        "True",
     ],
 )
-def test_numpy_and_the_csv_module_agree_on_long_files(monkeypatch, line, odd):
+def test_pandas_and_the_csv_module_agree_on_long_files(monkeypatch, line, odd):
     separator = line[2]
     lines = [separator.join(["id", "s", "x"]), *(line.format(i, 100 + i % 7) for i in range(1200))]
     lines[1100] = separator.join(["1", "a", odd])
@@ -420,7 +429,7 @@ def test_numpy_and_the_csv_module_agree_on_long_files(monkeypatch, line, odd):
         return found.values.tolist(), found.rows.tolist(), found.skipped, found.notes
 
     quick = outcome()
-    monkeypatch.setattr(Table, "_by_numpy", lambda *_: None)
+    monkeypatch.setattr(Table, "_quickly", lambda *_: None)
     assert quick == outcome()
 
 
@@ -429,24 +438,46 @@ def test_a_long_regular_file_is_not_read_row_by_row(monkeypatch):
     assert read("s;x\r\n" + "a;1,5\r\nb;\r\n" * 1000).sum() == 1500
 
 
+def test_a_spare_cell_is_seen_where_pandas_starts_a_new_chunk():
+    lines = ["a,x", *["u,1.5"] * 300_000]
+    lines[2**18 + 1] = "u,1,5"
+    with pytest.raises(InputError, match=r"Row 262,146 .* has 3 cells"):
+        read("\n".join(lines))
+
+
 def test_text_needs_only_numpy():
+    long = "b'x\\n' + b'1.5\\n' * 2000"
     code = (
         "import sys; sys.modules.update(pandas=None, scipy=None, python_calamine=None); import mixlab\n"
         "read = mixlab.data.files.read_table\n"
         "print(read(b'L\\xe4nge;id\\n1,5;1\\n2;2').select(['lange', 'id']).values.tolist())\n"
+        f"print(read({long}).select().values.sum())\n"
         "read(b'PK\\3\\4')"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert done.stdout == "[[1.5, 1.0], [2.0, 2.0]]\n"
+    assert done.stdout == "[[1.5, 1.0], [2.0, 2.0]]\n3000.0\n"
     assert done.stderr.endswith("Save the sheet as CSV.\n")
 
 
-@pytest.mark.parametrize("footer", [["SD"], ["Mean", "SD"], ["SD", "Median"]])
+@pytest.mark.parametrize("footer", [["SD"], ["Mean"], ["Mean", "SD"], ["SD", "Median"]])
 def test_statistics_below_names_are_not_read_as_marks(tmp_path, footer):
     marks = np.random.default_rng(0).normal(60, 12, 26).round(1)
     statistics = {"Mean": marks.mean(), "Median": np.median(marks), "SD": marks.std(ddof=1)}
     rows = [(chr(65 + i) * 3, mark) for i, mark in enumerate(marks)] + [(s, statistics[s]) for s in footer]
     text = "name,mark\n" + "".join(f"{name},{value:.1f}\n" for name, value in rows)
     (path := tmp_path / "marks.csv").write_text(text, encoding="utf-8")
-    with pytest.raises(InputError, match="Row 28 is a total"):
+    with pytest.raises(Ambiguous, match=f"Row 28 is a total.*Set footer to {len(footer)} "):
         read_column(path)
+    with pytest.warns(UserWarning, match=f"Left out the footer below row 27: '{footer[0]}'"):
+        assert read_column(path, footer=len(footer)).tolist() == marks.tolist()
+    assert len(read_column(path, footer=0)) == len(rows)
+
+
+def test_marks_are_seldom_taken_for_a_statistic():
+    rng, asked = np.random.default_rng(0), 0
+    for marks in rng.normal(60, 12, (300, 26)).round(1):
+        try:
+            read("name,mark\n" + "".join(f"{chr(65 + i) * 3},{mark}\n" for i, mark in enumerate(marks)))
+        except Ambiguous:
+            asked += 1
+    assert asked <= 3

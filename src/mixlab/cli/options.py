@@ -21,6 +21,7 @@ def reading(command: Callable) -> Callable:
     """The options of `read_selection`."""
     for option in (
         click.option("--encoding", help="The text's encoding, such as cp1251, if names come out wrong."),
+        click.option("--footer", type=int, help="How many last rows are no data, if unclear."),
         click.option("--header", type=int, help="The row of the column names, or 0 for none, if unclear."),
         click.option("--sheet", help="The sheet of a workbook, if several hold data."),
         click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if unclear."),

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mixlab.data.grids import MAX_BYTES, open_grid
 from mixlab.data.messages import Ambiguous, naming
 from mixlab.data.selection import Selection
 from mixlab.data.table import Table
+from mixlab.data.text import MAX_BYTES, check_size, open_text
+from mixlab.data.workbook import open_sheet
 from mixlab.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ def read_column(path: str | os.PathLike[str], column: str | None = None, **optio
     decimal: "." or ",".
     sheet: the name of a workbook's sheet.
     header: the number of the row that holds the column names, or 0 if none does.
+    footer: how many last rows are no data.
     encoding: such as "cp1251", if the names come out with wrong letters.
     """
     table = read_table(path, **options)
@@ -65,6 +67,7 @@ def read_table(
     decimal: str | None = None,
     sheet: str | None = None,
     header: int | None = None,
+    footer: int | None = None,
     encoding: str | None = None,
 ) -> Table:
     """The table in a file, or in an upload's bytes. Errors call it `name`; see `read_column` for the rest."""
@@ -75,4 +78,9 @@ def read_table(
         with Path(source).expanduser().open("rb") as file:
             source = file.read(MAX_BYTES + 1)
     with naming(name):
-        return Table(open_grid(bytes(source), decimal, sheet, encoding), name, decimal, header)
+        check_size(len(data := bytes(source)))
+        is_workbook = data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))  # extensions are often wrong
+        if sheet is not None and not is_workbook:
+            raise InputError("This is a text file, which has no sheets. Leave sheet unset.")
+        text = open_sheet(data, sheet) if is_workbook else open_text(data, decimal, encoding)
+        return Table(text, name, decimal, header, footer)

@@ -8,11 +8,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import accumulate
+from functools import cached_property
+from itertools import accumulate, zip_longest
 
 import numpy as np
 
-from mixlab.data.messages import ask, listing
+from mixlab.data.messages import Ambiguous, listing
 from mixlab.data.notation import BLANK, NUMBER, UNIT, WORD, kind, tidy
 
 Row = list[str]
@@ -28,8 +29,11 @@ class Layout:
     row_names: bool = False  # whether the first column holds them
     shifted: bool = False  # whether the header has no cell above them, as R writes it
 
-    def cells(self, column: int) -> Row:
-        return [row[column] for row in self.body if column < len(row) and kind(row[column]) != BLANK]
+    @cached_property
+    def cells(self) -> list[Row]:
+        """The filled cells of each column of the body."""
+        columns = zip_longest(self.names, *self.body, fillvalue="")
+        return [list(filter(str.strip, cells)) for _, *cells in columns]
 
 
 def pattern(row: Row) -> tuple[str, ...]:
@@ -101,13 +105,15 @@ def ask_about_first_row(layout: Layout) -> None:
         if like_names and len(below) >= least and not any(re.fullmatch(alike, cell) for cell in below):
             row = layout.start + 1
             choices = {row: f"row {row} holds the names", 0: "there are no names"}
-            raise ask(f"Row {row} ({listing(layout.body[0])}) could be names or data", "header", choices)
+            raise Ambiguous(
+                f"Row {row} ({listing(layout.body[0])}) could be names or data", "header", choices
+            )
 
 
 def footer_length(tail: list[Row], layout: Layout, chosen: list[int]) -> int:
     """How many last rows are no data: empty rows, notes set apart, and one-off words below ids or dates."""
-    first = next(j for j in range(len(layout.names)) if layout.cells(j) or j in chosen)
-    has_digits = np.mean([bool(re.search(r"\d", cell)) for cell in layout.cells(first) or [""]]) > 0.5
+    first = next(j for j in range(len(layout.names)) if layout.cells[j] or j in chosen)
+    has_digits = np.mean([bool(re.search(r"\d", cell)) for cell in layout.cells[first][:50] or [""]]) > 0.5
     labels, length = [row[first] for row in tail if row[first:]], 0
     for count, row in enumerate(reversed(tail), 1):
         kinds = pattern(row[first:])
@@ -121,37 +127,35 @@ def footer_length(tail: list[Row], layout: Layout, chosen: list[int]) -> int:
     return length
 
 
-@np.errstate(all="ignore")
-def find_total(values: np.ndarray, tail: list[Row], layout: Layout) -> int | None:
-    """The position of a last value that is a statistic of those above, and stands out: that is no chance."""
-    groups = Counter(row[0] for row in layout.body[: max(len(values) - 5, 0)] if row)
-    is_grouped = min(groups.values(), default=0) > 1
-    groups.update(row[0] for row in tail[-5:] if row)
+@np.errstate(all="ignore")  # values may be huge
+def statistics_length(values: np.ndarray, tail: list[Row], layout: Layout) -> int:
+    """How many last rows begin with the sum, mean, median or sd of those above, in a row that stands out."""
+    labels = Counter(row[0] for row in [*layout.body[: max(len(values) - 5, 0)], *tail[-5:]] if row)
     for back in range(min(5, len(tail) - 1), 0, -1):
         row, value, above = tail[-back], values[-back], values[:-back]
         recent = above[-200:][np.isfinite(above[-200:])]
         if len(recent) < 3 or not np.isfinite(value):
             continue
-        digits = _decimals(value)
-        is_finer = digits and len(recent) > 7 and (recent.round(digits - 1) == recent).all()
-        is_apart = groups[row[0]] == 1 if is_grouped else not pattern(tail[-back - 1])
-        is_labelled = kind(row[0]) == WORD
-        if (is_finer or (is_apart and is_labelled)) and _are_statistics([value], above):
-            return len(above)
-        last = values[-back:]
-        is_outside = is_labelled and (last.min() < np.nanmin(above) or last.max() > np.nanmax(above))
-        if is_outside and len(recent) > 7 and _are_statistics(last, above):
-            return len(above)
-        if value > 2 * recent.max() > 0 and np.isclose(value, np.nansum(above), rtol=1e-4, atol=0):
-            return len(above)
-    return None
+        digits, own_digits = _decimals(recent), _decimals(value)
+        is_labelled = kind(row[0]) == WORD and labels[row[0]] == 1 and not re.search(r"\d", row[0])
+        is_apart = is_labelled and (not pattern(tail[-back - 1]) or labels[tail[0][0]] > 1)
+        is_finer = len(recent) > 7 and own_digits > digits
+        half_step = 10.0 ** -max(digits, own_digits) / 2
+        if (is_apart or is_finer or value > 2 * recent.max() > 0) and _are_statistics(
+            [value], above, half_step
+        ):
+            return back
+        is_new = len(recent) > 7 and digits and value not in recent
+        if is_labelled and is_new and _are_statistics(values[-back:], above, half_step):
+            return back
+    return 0
 
 
-def _decimals(value: float) -> int:
-    return next((digits for digits in range(12) if round(value, digits) == value), 12)
+def _are_statistics(values: Iterable[float], of: np.ndarray, tolerance: float) -> bool:
+    of = of[np.isfinite(of)]
+    statistics = [of.sum(), of.mean(), np.median(of), of.std(ddof=1)]
+    return all(np.isclose(value, statistics, rtol=1e-12, atol=tolerance).any() for value in values)
 
 
-def _are_statistics(values: Iterable[float], of: np.ndarray) -> bool:
-    """Whether each value is the sum, mean, median or sd of the others, to the decimals that it has."""
-    statistics = [np.nansum(of), np.nanmean(of), np.nanmedian(of), np.nanstd(of, ddof=1)]
-    return all(np.isclose(v, statistics, rtol=1e-12, atol=10.0 ** -_decimals(v) / 2).any() for v in values)
+def _decimals(values: np.ndarray) -> int:
+    return next((digits for digits in range(12) if np.all(values.round(digits) == values)), 12)

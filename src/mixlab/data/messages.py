@@ -10,21 +10,16 @@ from mixlab.errors import InputError
 class Ambiguous(InputError):
     """A file can be read in several ways. `choices` maps each value of `option` to its meaning in words."""
 
-    option: str
-    choices: dict[Any, str]
+    def __init__(self, problem: str, option: str, choices: dict[Any, str]) -> None:
+        self.option, self.choices = option, choices
 
     @property
     def problem(self) -> str:
-        """The message without the choices."""
-        return str(self).rpartition(f". Set {self.option} to ")[0]
+        return self.args[0]
 
-
-def ask(problem: str, option: str, choices: dict[Any, str]) -> Ambiguous:
-    """The error that puts a choice to the user, in words that suit a keyword, a flag and a menu."""
-    ways = " or ".join(f"{value!r} ({meaning})" for value, meaning in choices.items())
-    error = Ambiguous(f"{problem}. Set {option} to {ways}.")
-    error.option, error.choices = option, choices
-    return error
+    def __str__(self) -> str:
+        ways = " or ".join(f"{value!r} ({meaning})" for value, meaning in self.choices.items())
+        return f"{self.problem}. Set {self.option} to {ways}."
 
 
 def quote(cell: object) -> str:
@@ -45,5 +40,5 @@ def naming(file: str | None) -> Iterator[None]:
         yield
     except InputError as error:
         if file:
-            error.args = (f"{quote(file)[1:-1]}: {error}",)
+            error.args = (f"{quote(file)[1:-1]}: {error.args[0]}", *error.args[1:])
         raise

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import unicodedata
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, tee
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mixlab.data import layout as layouts
-from mixlab.data.grids import Sheet, Text
+from mixlab.data.frequencies import ask_about_counts, frequency_table
 from mixlab.data.layout import HEAD, TAIL, Row, pattern
-from mixlab.data.messages import listing, naming, quote
-from mixlab.data.notation import NUMBER, OTHER, WORD, decimal_mark, kind, proven, shapes, to_floats
-from mixlab.data.selection import Selection, ask_about_counts, frequency_table
+from mixlab.data.messages import Ambiguous, listing, naming, quote
+from mixlab.data.notation import NUMBER, OTHER, WORD, kind, marks, to_floats, usual_mark
+from mixlab.data.selection import Selection
+from mixlab.data.text import Text
 from mixlab.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,31 +26,36 @@ if TYPE_CHECKING:
 class Table:
     """A file's columns. `numeric` names those to choose from; `column`, `columns` and `select` read them."""
 
-    def __init__(self, grid: Text | Sheet, name: str | None, decimal: str | None, header: int | None) -> None:
-        self._grid, self._name, self._decimal = grid, name, decimal
-        rows = grid.rows()
+    def __init__(
+        self, text: Text, name: str | None, decimal: str | None, header: int | None, footer: int | None
+    ) -> None:
+        self._text, self._name, self._decimal, self._footer = text, name, decimal, footer
+        rows = text.rows()
         head = list(islice(rows, TAIL))
         head += islice(rows, min(HEAD, 100_000 // max([1, *map(len, head)])))  # fewer rows of a wide table
-        filled = [number for number, row in enumerate(head, 1) if pattern(row)]
-        if not filled:
+        last = next(filter(pattern, reversed(head)), None)
+        if not last:
             raise InputError("The file is empty.")
-        if header not in (None, 0, *filled):
+        if header and not (header in range(len(head) + 1) and pattern(head[header - 1])):
             raise InputError(f"header is {header!r}, but that is no filled row near the top of the file.")
+        if footer not in (None, *range(TAIL + 1)):
+            raise InputError(f"footer is {footer!r}, but it counts the last rows to leave out, up to {TAIL}.")
         if not (layout := layouts.find_layout(head, header)):
-            example = f"Row {filled[-1]:,} is {listing(head[filled[-1] - 1])}"
+            example = f"Row {head.index(last) + 1:,} is {listing(last)}"
             raise InputError(f"The file holds no numbers. {example}. Convert dates or durations to numbers.")
         if header is None and not any(layout.names):
             layouts.ask_about_first_row(layout)
-        self._layout, names, goes_on = layout, layout.names, next(rows, None) is not None
+        self._layout, names, self._goes_on = layout, layout.names, next(rows, None) is not None
 
-        used = [j for j in range(layout.row_names, len(names)) if names[j] or layout.cells(j)]
+        used = [j for j in range(layout.row_names, len(names)) if names[j] or layout.cells[j]]
         self._labels = {j: names[j] or ("value" if len(used) == 1 else f"column {j + 1}") for j in used}
         repeated = {name for name, count in Counter(names).items() if name and count > 1}
         self._labels |= {j: f"{names[j]} (column {j + 1})" for j in used if names[j] in repeated}
-        least = 0 if goes_on else 1  # a column that is empty so far may hold numbers further down
-        votes = {j: Counter(map(kind, layout.cells(j))) for j in used}
+        least = 0 if self._goes_on else 1  # a column that is empty so far may hold numbers further down
+        votes = {j: Counter(map(kind, layout.cells[j])) for j in used}
         self._numeric = [j for j, n in votes.items() if n[NUMBER] >= max(n[WORD] + n[OTHER], least)]
-        self._marks = proven(set(shapes({cell for j in self._numeric for cell in layout.cells(j)})))
+        fitting = map(marks, {cell[:100] for j in self._numeric for cell in layout.cells[j]})
+        self._marks = {each[0] for each in fitting if len(each) == 1}  # those that some cell needs
         self.numeric = [self._labels[j] for j in self._numeric]
 
     def column(self, name: str | None = None) -> pd.Series:
@@ -71,7 +77,8 @@ class Table:
         """
         names, layout = [names] if isinstance(names, str) else list(names), self._layout
         if names and (header := self._later_header(names[0])):
-            return Table(self._grid, self._name, self._decimal, header).select(names, counts, upper_edges)
+            table = Table(self._text, self._name, self._decimal, header, self._footer)
+            return table.select(names, counts, upper_edges)
         with naming(self._name):
             weights = [self._position(str(counts))] if counts else []
             unnamed = [j for j in self._numeric or self._labels if j not in weights]
@@ -87,7 +94,7 @@ class Table:
             if counts:
                 found = frequency_table(found, upper_edges)
             elif counts is None and len(chosen) == 1:
-                others = {label: layout.cells(j) for j, label in self._labels.items() if j not in chosen}
+                others = {label: layout.cells[j] for j, label in self._labels.items() if j not in chosen}
                 ask_about_counts(found, others)
             if not upper_edges:
                 found.refuse(np.isinf(found.matrix), "is 'Inf' or too large. Correct it or empty the cell")
@@ -117,68 +124,68 @@ class Table:
 
     def _read(self, chosen: list[int]) -> Selection:
         layout, names = self._layout, tuple(self._labels[j] for j in chosen)
-        columns, tail, empty, misfit = self._by_numpy(chosen) or self._row_by_row(chosen)
-        kept = len(tail) - layouts.footer_length(tail, layout, chosen)
-        rows = layout.start + 1 + np.arange(len(columns[0]) - len(tail) + kept)
-        if misfit and misfit[0] < len(rows):
-            (i, row), width = misfit, len(layout.names)
-            raise InputError(f"Row {rows[i]:,} ({listing(row)}) has {len(row)} cells, not {width}.")
-        matrix = np.empty((len(rows), len(chosen)), order="F")
-        for name, cells, values in zip(names, columns, matrix.T, strict=True):
-            cells, clues = cells[: len(rows)], (self._decimal, self._marks, self._grid.separator)
-            values[:] = to_floats(cells, name, layout.start + 1, *clues) if isinstance(cells, list) else cells
-            if i := layouts.find_total(values, tail[:kept], layout):
-                raise InputError(f"Row {rows[i]:,} is a total or an average of the rows above. Delete it.")
+        tail = self._text.tail() if self._goes_on else layout.body[-TAIL:]
+        footer = layouts.footer_length(tail, layout, chosen) if self._footer is None else self._footer
+        matrix, empty_rows = self._quickly(chosen, footer) or self._row_by_row(chosen, footer)
+        rows, kept = layout.start + 1 + np.arange(len(matrix)), max(len(tail) - footer, 0)
+        for values in matrix.T if self._footer is None else ():
+            if more := layouts.statistics_length(values, tail[:kept], layout):
+                choices = {footer + more: "the data ends above it", footer: "it is data"}
+                problem = f"Row {rows[-more]:,} is a total or an average of the rows above, unless by chance"
+                raise Ambiguous(problem, "footer", choices)
 
         missing, notes = np.isnan(matrix).any(axis=1), []
         if missing.all():
             raise InputError(f"{' or '.join(map(quote, names))} is empty in every row.")
-        skipped = int(missing.sum()) - sum(i < len(rows) for i in empty if len(self._labels) > 1)
-        if skipped:
+        if skipped := int(missing.sum()) - (empty_rows if len(self._labels) > 1 else 0):
             what = "empty or NA cell" if len(names) == 1 else "incomplete row"
             notes.append(f"Skipped {skipped:,} {what}{'s' if skipped > 1 else ''} in {listing(names)}.")
-        if footer := [next(filter(str.strip, row)) for row in tail[kept:] if pattern(row)]:
-            notes.append(f"Left out the footer below row {rows[-1]:,}: {listing(footer)}.")
+        if labels := [next(filter(str.strip, row)) for row in tail[kept:] if pattern(row)]:
+            notes.append(f"Left out the footer below row {rows[-1]:,}: {listing(labels)}.")
         keep = ~missing if missing.any() else slice(None)
         return Selection(names, matrix[keep], rows[keep], skipped, tuple(notes))
 
-    def _row_by_row(self, chosen: list[int]) -> tuple:
-        """The chosen columns, the last rows, the empty rows, and the first whose cells have shifted."""
-        width, cells, empty, misfit = len(self._layout.names), [], [], None
-        tail: deque[Row] = deque(maxlen=TAIL)
-        for i, row in enumerate(islice(self._grid.rows(), self._layout.start, None)):
-            tail.append(row)
+    def _floats(self, j: int, cells: Row) -> np.ndarray:
+        clues = self._decimal, self._marks, self._text.separator
+        return to_floats(cells, self._labels[j], self._layout.start + 1, *clues)
+
+    def _row_by_row(self, chosen: list[int], footer: int) -> tuple[np.ndarray, int]:
+        """The chosen columns, and the number of empty rows."""
+        start, width, cells, empty_rows = self._layout.start, len(self._layout.names), [], 0
+        rows, ahead = tee(islice(self._text.rows(), start, None))
+        for number, (row, _) in enumerate(zip(rows, islice(ahead, footer, None), strict=False), start + 1):
             if len(row) != width:  # only between spaces can an empty cell vanish
-                is_short = self._grid.separator == " " and 0 < len(row) < width
-                if not misfit and (is_short or pattern(row[width:])):
-                    misfit = i, row
+                if pattern(row[width:]) or (self._text.separator == " " and 0 < len(row) < width):
+                    raise InputError(f"Row {number:,} ({listing(row)}) has {len(row)} cells, not {width}.")
                 row = row + [""] * (width - len(row))
-            if not row[chosen[0]] and not pattern(row):
-                empty.append(i)
+            empty_rows += not row[chosen[0]] and not pattern(row)
             for j in chosen:
                 cells.append(row[j])
-        return [cells[j :: len(chosen)] for j in range(len(chosen))], list(tail), empty, misfit
+        columns = [self._floats(j, cells[i :: len(chosen)]) for i, j in enumerate(chosen)]
+        return np.transpose(columns), empty_rows
 
-    def _by_numpy(self, chosen: list[int]) -> tuple | None:
-        """A shortcut to `_row_by_row` for long, regular text whose decimal mark is beyond doubt."""
-        text, layout = self._grid, self._layout
-        is_regular = all(len(row) == len(layout.names) for row in layout.body)
-        if not (isinstance(text, Text) and is_regular and len(layout.body) > 500):
+    def _quickly(self, chosen: list[int], footer: int) -> tuple[np.ndarray, int] | None:
+        """`_row_by_row` by pandas, for long text of plain numbers whose decimal mark is beyond doubt."""
+        if not self._goes_on:
             return None
-        mark = self._decimal or decimal_mark([], self._marks, text.separator)[0]
-        if (columns := text.load(layout, chosen, mark)) is None:
+        mark = self._decimal or min(self._marks or {usual_mark(self._text.separator)})
+        try:
+            matrix, empty_rows = self._text.numbers(self._layout, chosen, footer, mark)
+            for j, values in zip(chosen, matrix.T, strict=True):
+                # The first cells must read alike both ways, even beside the most doubtful that may follow.
+                first = [row[j] if row[j:] else "" for row in self._layout.body[:100]]
+                later = {f"1{mark}111": 1.111} if mark.encode() in self._text.data else {}
+                if later and not self._marks and ((abs(values) >= 100) & (values == values.round())).any():
+                    later["111"] = 111
+                expected = [*values[: len(first)], *later.values()]
+                if not np.array_equal(self._floats(j, [*first, *later]), expected, equal_nan=True):
+                    return None
+        except (ImportError, ValueError):  # a browser has no pandas
             return None
-        for j, values in zip(chosen, columns, strict=True):
-            found = list(set(shapes(layout.cells(j))))  # with the worst that the later rows could hold
-            found += [f"1{mark}111"] if mark.encode() in text.data else []
-            if not self._marks and ((values >= 100) & (values < 1000) & (values == values.round())).any():
-                found.append("111")
-            if not self._decimal and decimal_mark(found, self._marks, text.separator) != (mark, []):
-                return None
-        return columns, text.tail(), [], None
+        return matrix.astype(float, copy=False), empty_rows
 
 
 def _loose(name: object) -> str:
-    """`name` without its case, accents and spaces."""
+    """`name` without its case, accents, spaces and underscores."""
     letters = unicodedata.normalize("NFKD", str(name).casefold())
-    return "".join(c for c in letters if not c.isspace() and not unicodedata.combining(c))
+    return "".join(c for c in letters if not c.isspace() and c != "_" and not unicodedata.combining(c))
