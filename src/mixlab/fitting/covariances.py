@@ -8,7 +8,7 @@ import numpy as np
 
 from mixlab import inputs
 from mixlab.fitting.constraints import Constraints
-from mixlab.fitting.stacks import Normals, select
+from mixlab.fitting.stacks import Normals, is_all, select
 from mixlab.inputs import Array
 from mixlab.multivariate import MultivariateMixture
 
@@ -52,46 +52,62 @@ class Covariances:
         return [f"The covariances are {self.rule}."]
 
     def _floors(self, covariances: Array) -> Array:
-        """The outer product of each component's floors, which turns its floor into the unit sphere."""
-        floors = np.maximum(self.floor, THINNEST * np.sqrt(abs(np.linalg.diagonal(covariances))))
+        """Each component's floor in each column, squared. Shape (k, d)."""
+        return np.maximum(self.floor**2, THINNEST**2 * covariances.diagonal(0, -2, -1))
+
+    def _units(self, covariances: Array) -> Array:
+        """What to divide each covariance by, to turn its floor into the unit sphere."""
+        floors = np.sqrt(self._floors(covariances))
         return floors[..., :, None] * floors[..., None, :]
 
     def collapsed(self, mixture: MultivariateMixture) -> np.ndarray:
         """Which components are at the floor, or below it, in some direction."""
-        covariances = np.nan_to_num(mixture.covariances)
-        return np.linalg.eigvalsh(covariances / self._floors(covariances))[..., 0] <= 1 + 1e-4
+        covariances = np.where(np.isfinite(mixture.covariances), mixture.covariances, 0)
+        return np.linalg.eigvalsh(covariances / self._units(covariances))[..., 0] <= 1 + 1e-4
 
     def floored(self, mixture: Normals) -> Normals:
-        """`mixture` with no spread below the floor."""
-        return mixture.unchecked(mixture.weights, mixture.means, self._raised(mixture.covariances))
+        """`mixture` with no spread below the floor.
+
+        Most components are cleared by the whiteners, which the next E-step needs anyway: the floor fits
+        within a component if its axes, in that component's sds, have squares that sum to less than one.
+        """
+        try:
+            precisions = np.vecdot(mixture.whiteners.mT, mixture.whiteners.mT)
+            clear = np.vecdot(precisions, self._floors(mixture.covariances)) < 1
+        except np.linalg.LinAlgError:
+            clear = np.zeros(mixture.weights.shape, bool)
+        if is_all(clear):
+            return mixture
+        covariances = mixture.covariances.copy()
+        covariances[~clear] = self._raised(covariances[~clear])
+        return mixture.unchecked(mixture.weights, mixture.means, covariances)
 
     def _raised(self, covariances: Array) -> Array:
         """The likeliest covariances whose spread is at least the floor's in every direction."""
-        if _positive_definite(covariances / self._floors(covariances) - np.eye(len(self.floor))):
-            return covariances
         # A component with no data has NaN here, and a leap may land on any matrix at all.
         covariances = np.where(np.isfinite(covariances), covariances, 0)
+        covariances = (covariances + covariances.mT) / 2
         sds = np.sqrt(np.linalg.diagonal(covariances).clip(0))
         largest = sds[..., :, None] * sds[..., None, :]
         covariances = covariances.clip(-largest, largest)
-        floors = self._floors(covariances)
-        sizes, directions = np.linalg.eigh(covariances / floors)
+        units = self._units(covariances)
+        sizes, directions = np.linalg.eigh(covariances / units)
         shortfall = (directions * np.maximum(1 - sizes, 0)[..., None, :]) @ directions.mT
-        return covariances + shortfall * floors
+        return covariances + shortfall * units
 
     def conform(self, mixture: MultivariateMixture) -> MultivariateMixture:
         """A mixture near the given one that keeps every constraint."""
+        if self.rule == "full":
+            return self.floored(mixture)
         weights, means, covariances = mixture.parameters
-        identity = np.eye(mixture.d)
-        covariances = (covariances + covariances.mT) / 2
         if self.rule == "diagonal":
-            covariances = covariances * identity
+            covariances = covariances * np.eye(mixture.d)
         elif self.rule == "spherical":
-            covariances = np.linalg.diagonal(covariances).mean(axis=-1)[..., None, None] * identity
-        elif self.rule == "tied":
+            covariances = np.linalg.diagonal(covariances).mean(axis=-1)[..., None, None] * np.eye(mixture.d)
+        else:
             pooled = (weights[..., None, None] * covariances).sum(axis=-3, keepdims=True)
             covariances = pooled.repeat(mixture.k, axis=-3)
-        return MultivariateMixture.unchecked(weights, means, self._raised(covariances))
+        return self.floored(MultivariateMixture.unchecked(weights, means, covariances))
 
     def refit(self, previous: MultivariateMixture, moments: MultivariateMixture) -> MultivariateMixture:
         """The M-step. Under each rule, the best covariances are the averages that `conform` takes."""
@@ -100,13 +116,6 @@ class Covariances:
     def sort(self, mixture: MultivariateMixture) -> MultivariateMixture:
         """Order the components by their means in the first column."""
         return select(mixture, np.argsort(mixture.means[:, 0], kind="stable"))
-
-
-def _positive_definite(matrices: Array) -> bool:
-    try:
-        return bool(np.isfinite(np.linalg.cholesky(matrices)).all())
-    except np.linalg.LinAlgError:
-        return False
 
 
 AnyConstraints = Constraints | Covariances

@@ -1,5 +1,7 @@
 """How finely a column was recorded, judged by the gaps between its distinct values."""
 
+import math
+
 import numpy as np
 
 from mixlab import inputs
@@ -9,24 +11,34 @@ from mixlab.inputs import Array
 NOISE = 1e-9  # of the data's spread: arithmetic leaves gaps this small, as between 0.3 and 20.4 − 20.1
 
 
-def _real_gaps(x: Array) -> tuple[Array, np.ndarray]:
-    """The gaps between the sorted distinct values `x`, and which of them are more than noise."""
-    gaps = x[1:] - x[:-1]
+def _noise(x: Array) -> float:
+    """The widest gap between the sorted distinct values `x` that is only noise."""
     spread = x[3 * (len(x) - 1) // 4] - x[(len(x) - 1) // 4]
-    return gaps, gaps > max(NOISE * spread, 1e-15 * abs(x[len(x) // 2]))
+    return max(NOISE * spread, 1e-15 * abs(x[len(x) // 2]))
+
+
+def _real_gaps(x: Array) -> tuple[Array, np.ndarray]:
+    """The gaps between the values, and which of them are more than noise."""
+    gaps = x[1:] - x[:-1]
+    return gaps, gaps > _noise(x)
+
+
+def all_alike(x: Array) -> bool:
+    """Whether the values differ only by noise."""
+    return x[-1] - x[0] <= len(x) * _noise(x) and not _real_gaps(x)[1].any()
 
 
 def floor(x: Array) -> float:
     """The sd of the rounding error. Rounding to the nearest `gap` adds a uniform error of sd gap/√12."""
-    gaps, real = _real_gaps(x)
-    if not real.any():
+    if all_alike(x):
         raise InputError(
             "The data has only one distinct value, so no spread to fit. Add values or set floor."
         )
     span = x[-1] - x[0]
     if span < 1e20 / inputs.LARGEST:
         raise InputError(f"The values span only {span:g}, too little to square. Use a smaller unit.")
-    return float(max(gaps.min(where=real, initial=np.inf), 1e-15 * span) / np.sqrt(12))
+    gaps, real = _real_gaps(x)
+    return float(max(gaps[real].min(), 1e-15 * span) / math.sqrt(12))
 
 
 def step(x: Array, counts: Array) -> float:

@@ -59,10 +59,15 @@ class Points(Counted):
         return bool((self.counts == 1).all())
 
     @cached_property
+    def _quartiles(self) -> list[Array]:
+        """Of a few of the points, in each column."""
+        some = np.sort(self.x[:: len(self.x) // 16 + 1], axis=0)
+        return [some[len(some) * quarter // 4] for quarter in (1, 2, 3)]
+
+    @cached_property
     def _origin(self) -> Array | None:
         """What to subtract from readings far from zero, whose weighted sums would lose their last digits."""
-        some = np.sort(self.x[:: len(self.x) // 16 + 1], axis=0)
-        low, middle, high = (some[len(some) * quarter // 4] for quarter in (1, 2, 3))
+        low, middle, high = self._quartiles
         far = abs(middle) > 1000 * (high - low)
         return np.where(far, middle, 0) if far.any() else None
 

@@ -12,8 +12,10 @@ from numpy.typing import ArrayLike
 
 from mixlab import inputs, multivariate
 from mixlab.errors import InputError
-from mixlab.fitting.points import Points
-from mixlab.fitting.stacks import Normals
+from mixlab.fitting import gaps
+from mixlab.fitting.points import BLOCK, Points
+from mixlab.fitting.quadratic import MOST_COLUMNS, Quadratic
+from mixlab.fitting.stacks import Normals, is_all, select, unflatten, vector
 from mixlab.fitting.values import Values
 from mixlab.inputs import Array
 from mixlab.multivariate import MultivariateMixture
@@ -56,24 +58,24 @@ class Rows(Points):
         return self.columns or inputs.unnamed(self.d)
 
     @cached_property
-    def _by_column(self) -> tuple[Array, Array, int]:
-        """Each column's default floor and rounding step, and the most distinct values in any column."""
-        floors, resolution, most = np.empty(self.d), np.empty(self.d), 0
+    def _by_column(self) -> tuple[Array, int]:
+        """Each column's default floor, and the most distinct values in any column."""
+        floors, most = np.empty(self.d), 0
         for a, name in enumerate(self.names):
-            column = Values.of(self.x[:, a], None if self._each_once else self.counts)
-            if not column.resolution[0]:
+            values = np.unique(self.x[:, a])
+            if gaps.all_alike(values):
                 raise InputError(
-                    f"Every row has {column.x[0]:g} in {inputs.columns_called([name])}. A constant column "
+                    f"Every row has {values[0]:g} in {inputs.columns_called([name])}. A constant column "
                     "has no spread to fit: leave it out."
                 )
-            floors[a], resolution[a] = column.floor(None), column.resolution[0]
-            most = max(most, len(column.x))
-        return floors, resolution, most
+            floors[a], most = gaps.floor(values), max(most, len(values))
+        return floors, most
 
-    @property
+    @cached_property
     def resolution(self) -> Array:
         """The step to which each column was rounded."""
-        return self._by_column[1]
+        counts = None if self._each_once else self.counts
+        return np.concatenate([Values.of(column, counts).resolution for column in self.x.T])
 
     def floor(self, floor: Any) -> Array:
         """The smallest sd allowed in each column: `floor`, or by default the sd of its rounding error."""
@@ -90,8 +92,33 @@ class Rows(Points):
         return multivariate.m_step(self.x, responsibilities)
 
     @cached_property
+    def _quadratic(self) -> Quadratic:
+        return Quadratic(self.x, self._quartiles[1])
+
+    def e_step(self, mixture: Normals) -> tuple[Normals, Array]:
+        """By sufficient statistics where they keep their digits, and elsewhere by the formulas."""
+        if self.d > MOST_COLUMNS:
+            return super().e_step(mixture)
+        coefficients, near_before = self._quadratic.coefficients(mixture)
+        if near_before.ndim == 2 and not is_all(near_before):
+            return super().e_step(mixture)
+        sums, loglik = self._quadratic.sums(coefficients, None if self._each_once else self.counts)
+        moments, near_after = self._quadratic.moments(sums, self.n)
+        if is_all(near := near_before & near_after):
+            return moments, loglik
+        if near.ndim == 2:
+            return super().e_step(mixture)
+        far, parameters = ~near.all(axis=(-2, -1)), vector(moments)  # the mixtures of a stack to do again
+        data = replace(self, counts=self.counts[far]) if self.counts.ndim == 2 else self
+        again, loglik[far] = Points.e_step(data, select(mixture, far))
+        parameters[far] = vector(again)
+        return unflatten(parameters, moments), loglik
+
+    @cached_property
     def whole(self) -> MultivariateMixture:
         """One normal for all the rows."""
+        if self.x.size <= BLOCK:
+            return self.m_step(self.counts[:, None])
         spans = self.x.max(axis=0) - self.x.min(axis=0)
         cover = np.diag(np.where(spans > 0, spans, 1) ** 2)
         return self.e_step(MultivariateMixture.unchecked(np.ones(1), self.x[:1].copy(), cover[None]))[0]
@@ -140,7 +167,7 @@ class Rows(Points):
     def distinct(self) -> Rows:
         """The rows sorted, with repeats as counts. A long, finely recorded table has few to merge."""
         is_sample = np.ndim(self.thinning) > 0
-        if is_sample or (len(self.x) > 50_000 and self._by_column[2] > 1000):
+        if is_sample or (len(self.x) > 50_000 and self._by_column[1] > 1000):
             return self
         order = np.lexsort(self.x.T)
         x = self.x[order]

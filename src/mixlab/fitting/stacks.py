@@ -67,3 +67,8 @@ def same_kind(like: Normals, weights: Array, means: Array, covariances: Array) -
     if isinstance(like, Mixture):
         return Mixture.unchecked(weights, means[..., 0], np.sqrt(covariances[..., 0, 0]))
     return MultivariateMixture.unchecked(weights, means, covariances)
+
+
+def is_all(mask: np.ndarray) -> bool:
+    """`mask.all()`, in a fifth of the time on the small arrays that each round checks."""
+    return np.count_nonzero(mask) == mask.size
