@@ -10,6 +10,8 @@ from pytest import approx
 
 import mixlab
 from mixlab import InputError, MultivariateMixture
+from mixlab.fitting import search
+from mixlab.fitting.rows import Rows
 
 BOTH = mixlab.datasets.faithful()
 RULES = "full", "diagonal", "spherical", "tied"
@@ -110,6 +112,19 @@ def test_noise_in_a_short_table_seldom_passes_for_a_group(d):
         for seed in range(10)
     ]
     assert ks.count(1) >= 8
+
+
+def test_judging_maxima_a_few_at_a_time_changes_no_fit(monkeypatch):
+    x = mixlab.datasets.iris().select_dtypes("number")
+    together = mixlab.fit(x, 4)
+    monkeypatch.setattr(search, "JUDGED", 1)
+    assert mixlab.fit(x, 4).loglik == approx(together.loglik, abs=1e-6)
+
+
+def test_a_long_table_shows_the_step_of_each_column():
+    i = np.arange(240_000)
+    rare = np.where(i == 7, 0.5, 0)
+    assert Rows.of(np.c_[i % 600, i // 600 * 0.25, rare]).resolution == approx([1, 0.25, 0.5])
 
 
 def test_one_wild_row_or_a_diagonal_rule_is_no_reason_to_refuse_columns():

@@ -73,9 +73,11 @@ class Rows(Points):
 
     @cached_property
     def resolution(self) -> Array:
-        """The step to which each column was rounded."""
-        counts = None if self._each_once else self.counts
-        return np.concatenate([Values.of(column, counts).resolution for column in self.x.T])
+        """The step to which each column was rounded, judged by up to about 100,000 rows."""
+        some = np.random.default_rng(0).random(len(self.x)) < 100_000 / len(self.x)
+        counts = None if self._each_once else self.counts[some]
+        steps = np.concatenate([Values.of(column, counts).resolution for column in self.x[some].T])
+        return np.where(steps > 0, steps, math.sqrt(12) * self.floor(None))
 
     def floor(self, floor: Any) -> Array:
         """The smallest sd allowed in each column: `floor`, or by default the sd of its rounding error."""

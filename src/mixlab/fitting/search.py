@@ -21,6 +21,7 @@ QUICK, THOROUGH = 16, 64  # starts in a generation
 GENERATIONS = 12  # at most
 KEPT = 4  # distinct maxima that go on to the next generation
 CLOSE = 4.0  # a log-likelihood this far short of a goal may yet reach it
+JUDGED = 400_000  # numbers in a working array, when maxima are ranked
 COARSE, MEDIUM, FINE = 48, 256, 2048  # bins in the summaries of long data
 
 
@@ -159,16 +160,33 @@ class Search:
             return None
         order = order[np.diff(climbs.logliks[order], prepend=np.inf) < -self.alike]
         mixtures, converged = select(climbs.mixtures, order), climbs.converged[order]
-        log_joint, scores = self._scored(constraints, mixtures)
-        chance = faults.by_chance(self.medium, self.data.resolution, constraints, mixtures, log_joint)
-        count = (chance | faults.twins(mixtures).any(axis=-1) | faults.empty(self.data, mixtures)).sum(
-            axis=-1
-        )
+        scores, count = self._judged(constraints, mixtures, converged)
         ranking = np.lexsort((-scores, count, np.isnan(scores)))
         safe = converged[ranking] & (count[ranking] == 0)  # the others may yet be on their way to a spike
         kept = ranking[np.union1d(np.arange(min(KEPT, len(ranking))), safe.argmax())]
         support = np.mean(climbs.logliks > climbs.logliks[order[kept[0]]] - self.slight)
         return Maxima(select(mixtures, kept), scores[kept], converged[kept], count[kept] == 0, float(support))
+
+    def _judged(
+        self, constraints: AnyConstraints, mixtures: Normals, converged: np.ndarray
+    ) -> tuple[Array, Array]:
+        """Each mixture's score, and how many of its components have a fault.
+
+        They are judged a few at a time, to save memory. Those that cannot be kept are not tested for chance.
+        """
+        size = len(converged)
+        scores, count = np.full(size, -np.inf), np.full(size, np.inf)
+        at_once = max(JUDGED // (len(self.medium.counts) * mixtures.means[0].size), 1)
+        for first in range(0, size, at_once):
+            part = slice(first, first + at_once)
+            some = select(mixtures, part)
+            log_joint, scores[part] = self._scored(constraints, some)
+            better = (count == 0) & (scores > scores[part].max())
+            if better.sum() < KEPT or (converged[part].any() and not converged[better].any()):
+                chance = faults.by_chance(self.medium, self.data.resolution, constraints, some, log_joint)
+                faulty = chance | faults.twins(some).any(axis=-1) | faults.empty(self.data, some)
+                count[part] = faulty.sum(axis=-1)
+        return scores, count
 
     def _settled(self, constraints: AnyConstraints, elite: Maxima, goal: float) -> Maxima:
         """Let the elite finish its climbs, until its best stays believable at its peak."""
