@@ -121,6 +121,12 @@ def test_judging_maxima_a_few_at_a_time_changes_no_fit(monkeypatch):
     assert mixlab.fit(x, 4).loglik == approx(together.loglik, abs=1e-6)
 
 
+def test_maxima_found_on_a_sample_are_settled_on_all_of_a_short_table():
+    x = np.random.default_rng(1).gamma(3, size=(2000, 2))
+    best = -7529.8956  # of 40 starts of scikit-learn
+    assert mixlab.fit(x, 3, covariance="spherical").loglik == approx(best, abs=1e-3)
+
+
 def test_a_long_table_shows_the_step_of_each_column():
     i = np.arange(240_000)
     rare = np.where(i == 7, 0.5, 0)

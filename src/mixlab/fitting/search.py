@@ -190,7 +190,7 @@ class Search:
 
     def _settled(self, constraints: AnyConstraints, elite: Maxima, goal: float) -> Maxima:
         """Let the elite finish its climbs, until its best stays believable at its peak."""
-        if self.sampled:  # a climb on the judge's own sample would be ranked by how well it overfits
+        if self.sampled and self.long:  # a climb on the judge's own sample would be ranked by its overfit
             return elite
         data = self.fine.summary(MEDIUM, elite.mixtures)
         for _ in range(KEPT):
