@@ -169,3 +169,12 @@ def test_lab_copies_the_student_notebooks_and_keeps_work(tmp_path, monkeypatch):
         copy = read(tmp_path / "mixlab-course" / name)
         assert not any(cell.get("outputs") or cell.get("execution_count") for cell in copy.cells)
         assert [cell.source for cell in copy.cells] == [cell.source for cell in read(COURSE / name).cells]
+
+
+def test_an_editors_own_metadata_stays_out_of_a_handout():
+    shown = {"tags": ["graded"], "editable": True, "nbgrader": {"grade_id": "q1"}}
+    cell = new_code_cell(SOURCE, metadata=shown | {"notes": "The answer is 42."})
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    colab = {"colab": {"provenance": [{"file_id": "the-solution"}]}}
+    handout = without_solutions(new_notebook(cells=[cell], metadata=kernel | colab))
+    assert (handout.metadata, handout.cells[0].metadata) == (kernel, shown)

@@ -10,6 +10,13 @@ from mixlab.errors import InputError
 CODE_STUB = "{indent}# YOUR CODE HERE\n{indent}raise NotImplementedError()\n"
 TEXT_STUB = "YOUR ANSWER HERE\n"
 
+# What says how to run and show a notebook. Editors also store notes, old sources and links to the original.
+NOTEBOOK_METADATA = {"kernelspec", "language_info", "title", "authors", "rise", "toc"}
+CELL_METADATA = {
+    "tags", "nbgrader", "editable", "deletable", "jupyter", "cellView", "collapsed", "scrolled", "slideshow",
+    "format", "raw_mimetype",
+}  # fmt: skip
+
 KINDS = "SOLUTION|HIDDEN TESTS|MARK SCHEME"
 MARKER = re.compile(rf"(BEGIN|END) ({KINDS})")
 REGION = re.compile(rf"^([ \t]*).*BEGIN ({KINDS}).*\n(?:(?!.*BEGIN \2).*\n)*?.*END \2.*\n", re.MULTILINE)
@@ -38,6 +45,7 @@ def without_outputs(source: NotebookNode) -> NotebookNode:
 def without_solutions(source: NotebookNode) -> NotebookNode:
     """The students' copy. It is refused if any marker is in doubt, or if no solution is marked at all."""
     notebook = without_outputs(source)
+    _keep_only(notebook.metadata, NOTEBOOK_METADATA)
     marked = False
     for number, cell in enumerate(notebook.cells, 1):
         stub = CODE_STUB if cell.cell_type == "code" else TEXT_STUB
@@ -49,6 +57,7 @@ def without_solutions(source: NotebookNode) -> NotebookNode:
         elif "BEGIN HIDDEN TESTS" not in text:
             _refuse_secret_tags(cell, number)
         cell.source = _cut(text, stub, number).removesuffix("\n")
+        _keep_only(cell.metadata, CELL_METADATA)
         for name in list(cell.get("attachments", {})):  # such as a picture in a model answer
             if f"attachment:{name}" not in cell.source.replace("%20", " "):
                 del cell.attachments[name]
@@ -58,6 +67,11 @@ def without_solutions(source: NotebookNode) -> NotebookNode:
             "Put each between the lines ### BEGIN SOLUTION and ### END SOLUTION."
         )
     return notebook
+
+
+def _keep_only(metadata: NotebookNode, keys: set[str]) -> None:
+    for key in set(metadata) - keys:
+        del metadata[key]
 
 
 def _refuse_secret_tags(cell: NotebookNode, number: int) -> None:
