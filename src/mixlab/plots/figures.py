@@ -242,7 +242,7 @@ def choice(result: Choice, *, ax: Axes | None = None) -> Axes:
 def _names(x: Any, d: int, given: Sequence[str] | None) -> list[str]:
     if given is not None and (isinstance(given, str) or len(given) != d):
         raise InputError(f"label must be a list with a name for each of the {d} columns.")
-    return list(given or inputs.names_of(x) or (f"Column {a + 1}" for a in range(d)))
+    return list(given or inputs.names_of(x) or inputs.unnamed(d))
 
 
 def _axes(ax: Axes | None, size: tuple[float, float] = (7, 3.8)) -> Axes:

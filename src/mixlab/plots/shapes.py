@@ -28,7 +28,7 @@ def columns_of(x: Any, wanted: Sequence[str] = ()) -> dict[str, Array]:
         array = inputs.numbers_in(x, "x")
         if array.ndim < 2 or array.shape[1:] == (1,):
             return {name_of(x): inputs.column(array).copy()}
-        return {f"Column {a + 1}": column.copy() for a, column in enumerate(inputs.table(array).T)}
+        return dict(zip(inputs.unnamed(array.shape[1]), inputs.table(array).T, strict=True))
     found, refusal = {}, InputError("x has no columns. Pass a column of numbers, or a table of them.")
     for name, column in x.items():
         try:
