@@ -110,6 +110,7 @@ PLAIN = [
     ("id,x\nS1,5\nS2,6\nS3,6\nblank,9\nblank,1\n", "x", "x", {2: 5, 3: 6, 4: 6, 5: 9, 6: 1}, 0),
     ("a,b\n1,5\n2,6\n,9\nNA,1\n", "b", "b", {2: 5, 3: 6, 4: 9, 5: 1}, 0),
     ("s,x\nAnn,1\nBo,2\nCy,3\nDi,2\n", "x", "x", {2: 1, 3: 2, 4: 3, 5: 2}, 0),
+    ("s,x\n\nAnn,1\nBo,2\nCy,3\nDi,5\n", "x", "x", {3: 1, 4: 2, 5: 3, 6: 5}, 0),
     ("x\n0.1\n0.2\n0.3\n1\n", None, "x", {2: 0.1, 3: 0.2, 4: 0.3, 5: 1}, 0),
     (workbook(a=[["Catch"], [], [None, "s", " x "], [None, "a", 1.234], [None, "b"], [None, "c", "2,5"]]),
      None, "x", {4: 1.234, 6: 2.5}, 1),
@@ -136,6 +137,7 @@ AMBIGUOUS = [
     ("s;x\na;1.234\n", None, "decimal", {".": [1.234], ",": [1234]}),
     ('s,x\na,"1,234"\n', None, "decimal", {".": [1234], ",": [1.234]}),
     ("x\n1.5\n1,234\n", None, "decimal", {".": [1.5, 1234]}),
+    ("x\n2.345\n1.5\n1,234\n", None, "decimal", {".": [2.345, 1.5, 1234]}),
     ("1,5\n2,7\n", None, "decimal", {",": [1.5, 2.7]}),
     ("1,5\n2,7\n", "column 2", "decimal", {".": [5, 7]}),
     ("x, y\n1,5\n2,7\n", "y", "decimal", {".": [5, 7]}),
@@ -202,6 +204,7 @@ REFUSED = [
     ("id,x\n1,5\n2,6\noops,9\n", "id", "Row 4 .* 'oops'"),
     ("x\n" + "1\n2\n4\n" * 3 + "2.33\n", None, "Row 11 is a total or an average"),
     ("s,x\n" + "a,1\nb,2\nb,9\n" * 4 + "Mediana,2\n", None, "Row 14 is a total or an average"),
+    ("s,x\n" + "a,1.25\nb,2.31\n" * 4 + "Mean,1.8\n", None, "Row 10 is a total or an average"),
     ("s,x\nAnn,1\nBo,2\nCy,9\n\nMoyenne,4\n", None, "Row 6 is a total or an average"),
     (workbook(a=[["when"], [datetime.date(2024, 5, 1)]]), None, "no numbers. Row 2 is '2024-05-01'.*dates"),
     (workbook(e=[], a=[["lap"], [datetime.timedelta(minutes=3)]]), None, "no numbers. Row 2 .*durations"),
@@ -419,7 +422,7 @@ def test_pandas_and_the_csv_module_agree_on_long_files(monkeypatch, line, odd):
     separator = line[2]
     lines = [separator.join(["id", "s", "x"]), *(line.format(i, 100 + i % 7) for i in range(1200))]
     lines[1100] = separator.join(["1", "a", odd])
-    lines.append(separator.join(["Mean", "a", "103"]))
+    lines += ["", separator.join(["Mean", "a", "103"])]
 
     def outcome():
         try:

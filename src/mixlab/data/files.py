@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from mixlab.data.dialects import open_text
 from mixlab.data.messages import Ambiguous, naming
 from mixlab.data.selection import Selection
 from mixlab.data.table import Table
-from mixlab.data.text import MAX_BYTES, check_size, open_text
+from mixlab.data.text import MAX_BYTES, check_size
 from mixlab.data.workbook import open_sheet
 from mixlab.errors import InputError
 

@@ -30,6 +30,11 @@ class Layout:
     shifted: bool = False  # whether the header has no cell above them, as R writes it
 
     @cached_property
+    def data(self) -> list[Row]:
+        """The rows of the body that hold a number."""
+        return [row for row in self.body if NUMBER in pattern(row)]
+
+    @cached_property
     def cells(self) -> list[Row]:
         """The filled cells of each column of the body."""
         columns = zip_longest(self.names, *self.body, fillvalue="")
@@ -105,9 +110,8 @@ def ask_about_first_row(layout: Layout) -> None:
         if like_names and len(below) >= least and not any(re.fullmatch(alike, cell) for cell in below):
             row = layout.start + 1
             choices = {row: f"row {row} holds the names", 0: "there are no names"}
-            raise Ambiguous(
-                f"Row {row} ({listing(layout.body[0])}) could be names or data", "header", choices
-            )
+            problem = f"Row {row} ({listing(layout.body[0])}) could be names or data"
+            raise Ambiguous(problem, "header", choices)
 
 
 def footer_length(tail: list[Row], layout: Layout, chosen: list[int]) -> int:
@@ -131,30 +135,30 @@ def footer_length(tail: list[Row], layout: Layout, chosen: list[int]) -> int:
 def statistics_length(values: np.ndarray, tail: list[Row], layout: Layout) -> int:
     """How many last rows begin with the sum, mean, median or sd of those above, in a row that stands out."""
     labels = Counter(row[0] for row in [*layout.body[: max(len(values) - 5, 0)], *tail[-5:]] if row)
-    for back in range(min(5, len(tail) - 1), 0, -1):
+    is_grouped = 2 * len(labels) <= labels.total() + 1
+    for back in range(min(5, len(tail) - 1, len(values)), 0, -1):
         row, value, above = tail[-back], values[-back], values[:-back]
         recent = above[-200:][np.isfinite(above[-200:])]
         if len(recent) < 3 or not np.isfinite(value):
             continue
         digits, own_digits = _decimals(recent), _decimals(value)
         is_labelled = kind(row[0]) == WORD and labels[row[0]] == 1 and not re.search(r"\d", row[0])
-        is_apart = is_labelled and (not pattern(tail[-back - 1]) or labels[tail[0][0]] > 1)
+        is_apart = is_labelled and (is_grouped or not pattern(tail[-back - 1]))
         is_finer = len(recent) > 7 and own_digits > digits
-        half_step = 10.0 ** -max(digits, own_digits) / 2
-        if (is_apart or is_finer or value > 2 * recent.max() > 0) and _are_statistics(
-            [value], above, half_step
-        ):
+        if (is_apart or is_finer) and _are_statistics([value], above, own_digits):
             return back
-        is_new = len(recent) > 7 and digits and value not in recent
-        if is_labelled and is_new and _are_statistics(values[-back:], above, half_step):
+        if value > 2 * recent.max() > 0 and _are_statistics([value], above, digits):
+            return back
+        is_new = is_labelled and len(recent) > 7 and digits and value not in recent
+        if is_new and _are_statistics(values[-back:], above, digits):
             return back
     return 0
 
 
-def _are_statistics(values: Iterable[float], of: np.ndarray, tolerance: float) -> bool:
+def _are_statistics(values: Iterable[float], of: np.ndarray, digits: int) -> bool:
     of = of[np.isfinite(of)]
     statistics = [of.sum(), of.mean(), np.median(of), of.std(ddof=1)]
-    return all(np.isclose(value, statistics, rtol=1e-12, atol=tolerance).any() for value in values)
+    return all(np.isclose(value, statistics, rtol=1e-12, atol=10.0**-digits / 2).any() for value in values)
 
 
 def _decimals(values: np.ndarray) -> int:

@@ -75,23 +75,30 @@ def to_floats(
         if not marks(text[last.start() :].partition("\n")[0]):
             could_be_name = last.start() == 0 and kind(cells[0]) == WORD and NUMBER in map(kind, distinct)
             or_header = f", or set header to {row} if it holds the names" if could_be_name else ""
-            raise InputError(
-                f"{place(last)}, which is not a number. Correct it or empty the cell{or_header}."
-            )
+            remedy = f"Correct it or empty the cell{or_header}."
+            raise InputError(f"{place(last)}, which is not a number. {remedy}")
         reason = f"decimal is set to {decimal!r}" if decimal else f"r{place(first)[1:]}"
         raise InputError(f"{place(last)}, but {reason}. Use one decimal mark throughout.")
     mark = next(min(clue) for clue in (fitting, nearby, {usual}) if len(clue) == 1)
 
-    if two_way := not decimal and re.search(r"(?m)^[+-]?[1-9]\d?\d?([.,])\d\d\d$", text):
-        if len(fitting) == 1:  # 1,234 among 1.5 may be a slip, unless 1,234.5 is there too
-            in_doubt = two_way[1] != mark and not re.search(r"[.,]\d\d\d[.,]", text)
-        elif len(nearby) == 1:
-            in_doubt = separator in (",", ";") and mark != usual
-        else:  # 1.234 beside 980
-            in_doubt = two_way[1] != usual or bool(re.search(r"(?m)^[+-]?\d\d\d$", text))
-        if in_doubt:
-            choices = {".": "decimal point", ",": "decimal comma"}
-            raise Ambiguous(f"{place(two_way)}, which could have decimals or thousands", "decimal", choices)
+    if doubt := not decimal and _doubtful(text, mark, len(fitting) == 1, len(nearby) == 1, separator):
+        choices = {".": "decimal point", ",": "decimal comma"}
+        raise Ambiguous(f"{place(doubt)}, which could have decimals or thousands", "decimal", choices)
     plain = GAP.sub("nan", text).replace("·", mark).translate(str.maketrans(mark, ".", THOUSANDS[mark]))
     number = dict(zip(distinct, map(float, plain.split()), strict=False))
     return np.fromiter(map(number.get, cells), float, len(cells))
+
+
+def _doubtful(text: str, mark: str, proven: bool, proven_nearby: bool, separator: str) -> re.Match | None:
+    """The first cell such as 1,234 that some other clue would not read under `mark`."""
+    suspects = THOUSANDS[mark][0]
+    if proven:  # 1,234 among 1.5 may be a slip, unless 1,234.5 is there too
+        if re.search(r"[.,]\d\d\d[.,]", text):
+            return None
+    elif proven_nearby:
+        if mark == usual_mark(separator) or separator not in ",;":
+            return None
+        suspects = ".,"
+    elif re.search(r"(?m)^[+-]?\d\d\d$", text):  # 1.234 beside 980
+        suspects = ".,"
+    return re.search(rf"(?m)^[+-]?[1-9]\d?\d?[{suspects}]\d\d\d$", text)
