@@ -217,11 +217,11 @@ def _choose(problem: Problem, ks: list[int] | None, seed: int, every_maximum: bo
     most, limit = problem.most_components()
     choice, search = Choice({}, "" if ks else f"the most that {limit}"), Search(problem.data, seed)
     for k in tqdm(ks or range(1, most + 1), "Choosing k", delay=1, leave=False):
-        constraints, gain = problem.constraints(k), None
+        constraints, gain, to_win = problem.constraints(k), None, -math.inf
         if choice.fits and not every_maximum:
             to_win = (math.log(problem.data.n) * constraints.free_parameters - choice.best.bic) / 2
             gain = to_win - choice.fits[k - 1].rounded_loglik
-        latest = _found(problem, constraints, *search.best(constraints, gain))
+        latest = _found(problem, constraints, *search.best(constraints, gain, to_win))
         if choice.fits and latest.rounded_loglik < (previous := choice.fits[max(choice.fits)]).rounded_loglik:
             latest = _found(problem, constraints, _with_copies(previous.mixture, k), previous.converged)
         choice.fits[k] = latest

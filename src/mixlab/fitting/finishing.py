@@ -37,11 +37,14 @@ class Corrected:
 
 
 @np.errstate(all="ignore")  # a correction that goes astray gives NaN, and is undone
-def finish(data: Data, summary: Data, constraints: AnyConstraints, mixture: Normals) -> tuple[Normals, bool]:
+def finish(
+    data: Data, summary: Data, constraints: AnyConstraints, mixture: Normals, goal: float
+) -> tuple[Normals, bool]:
     """The maximum of `data` near `mixture`, and whether the climb to it converged.
 
     A summary's rounds respond to a change of the parameters much as the data's do. So one pass over the
     data measures the summary's error, and the slow work is done on the corrected summary: a control variate.
+    Where that fails, the data itself is climbed, for as long as there is hope of the log-likelihood `goal`.
     """
     cycles = min(max(WORK // (len(summary.counts) * mixture.means.size), 100), 1500)
     if len(summary.counts) >= len(data.counts):
@@ -60,12 +63,17 @@ def finish(data: Data, summary: Data, constraints: AnyConstraints, mixture: Norm
         if converged and this_move**2 < tolerance * max(last_move, this_move + 1e-300):
             return mixture, True
         last_move = this_move
-    return _climb(data, constraints, best, tolerance, 30)
+    return _climb(data, constraints, best, tolerance, 30, goal)
 
 
 def _climb(
-    data: Data | Corrected, constraints: AnyConstraints, start: Normals, tolerance: float, cycles: int
+    data: Data | Corrected,
+    constraints: AnyConstraints,
+    start: Normals,
+    tolerance: float,
+    cycles: int,
+    goal: float = -np.inf,
 ) -> tuple[Normals, bool]:
     """One climb. If it empties a component, the start is given back."""
-    mixtures, logliks, converged = climb(data, constraints, repeated(start, 1), tolerance, cycles)
+    mixtures, logliks, converged = climb(data, constraints, repeated(start, 1), tolerance, cycles, goal)
     return (select(mixtures, 0), bool(converged[0])) if np.isfinite(logliks[0]) else (start, False)

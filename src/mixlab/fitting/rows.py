@@ -102,15 +102,15 @@ class Rows(Points):
         if self.d > MOST_COLUMNS:
             return super().e_step(mixture)
         coefficients, near_before = self._quadratic.coefficients(mixture)
-        if near_before.ndim == 2 and not is_all(near_before):
+        if not is_all(near_before) and not near_before.all(axis=(-2, -1)).any():
             return super().e_step(mixture)
         sums, loglik = self._quadratic.sums(coefficients, None if self._each_once else self.counts)
         moments, near_after = self._quadratic.moments(sums, self.n)
         if is_all(near := near_before & near_after):
             return moments, loglik
-        if near.ndim == 2:
-            return super().e_step(mixture)
         far, parameters = ~near.all(axis=(-2, -1)), vector(moments)  # the mixtures of a stack to do again
+        if far.all():
+            return super().e_step(mixture)
         data = replace(self, counts=self.counts[far]) if self.counts.ndim == 2 else self
         again, loglik[far] = Points.e_step(data, select(mixture, far))
         parameters[far] = vector(again)

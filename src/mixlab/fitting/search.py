@@ -55,11 +55,13 @@ class Search:
         self.found: dict[int, Maxima] = {}
 
     @np.errstate(all="ignore")  # a start that leaves a component no data gives NaN, and is dropped
-    def best(self, constraints: AnyConstraints, gain: float | None = None) -> tuple[Normals, bool]:
+    def best(
+        self, constraints: AnyConstraints, gain: float | None = None, to_win: float = -np.inf
+    ) -> tuple[Normals, bool]:
         """The best maximum found, and whether the climb to it converged.
 
-        With `gain`, only a log-likelihood that much above the best for k − 1 is of interest. The search
-        is then quick where it falls far short of that, or clears it with ease.
+        With `gain`, only a log-likelihood that much above the best for k − 1 is of interest; on all the data,
+        that is `to_win`. The search is then quick where it falls far short of that, or clears it with ease.
         """
         k = constraints.k
         goal = -np.inf
@@ -89,7 +91,7 @@ class Search:
         self.found[k] = elite
         winner, converged = select(elite.mixtures, 0), False
         if elite.scores[0] > goal - CLOSE - self.slight:
-            winner, converged = finish(self.data, self.fine, constraints, winner)
+            winner, converged = finish(self.data, self.fine, constraints, winner, to_win - CLOSE)
         return constraints.sort(winner), converged
 
     def _focus_on(self, mixture: Normals) -> bool:
