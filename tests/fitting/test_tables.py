@@ -127,6 +127,12 @@ def test_maxima_found_on_a_sample_are_settled_on_all_of_a_short_table():
     assert mixlab.fit(x, 3, covariance="spherical").loglik == approx(best, abs=1e-3)
 
 
+def test_a_large_narrow_group_in_a_long_table_is_no_chance():
+    covariances = [[[1, -0.1], [-0.1, 1.3]], [[1.2, -0.4], [-0.4, 0.6]], [[0.13, 0.03], [0.03, 0.04]]]
+    truth = MultivariateMixture([0.41, 0.48, 0.11], [[-0.3, 1.6], [0.4, -2.5], [0, 1.1]], covariances)
+    assert mixlab.fit(truth.sample(50_000, seed=1), start=truth).spurious == ()
+
+
 def test_a_long_table_shows_the_step_of_each_column():
     i = np.arange(240_000)
     rare = np.where(i == 7, 0.5, 0)

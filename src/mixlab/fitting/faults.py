@@ -48,13 +48,15 @@ def by_chance(
     largest = log_joint.mT.max(axis=-2, keepdims=True)
     joint = np.exp(log_joint.mT - largest)
     others = (1 - np.eye(mixture.k)) @ joint  # summed, since a subtraction would lose a small share
+    responsibilities = joint / joint.sum(axis=-2, keepdims=True)
+    share_seen = (responsibilities @ data.seen) / (responsibilities @ data.counts)  # under one in a sample
     own_widths = np.maximum(widths(mixture), resolution / np.sqrt(12))
     for nearest in (False, True) if mixture.k > 2 else (False,):
         rest = _each_like_the_rest(mixture, data.n, nearest)
         rest = constraints.conform(rest) if constraints.nothing_fixed else rest
         in_its_place = np.exp(rounded_log_joint(data, resolution, constraints, rest).mT - largest)
         ratios = joint.sum(axis=-2, keepdims=True) / (others + in_its_place)
-        gains = np.log(np.where(data.seen > 0, ratios, 1)) @ data.seen
+        gains = np.log(np.where(data.counts > 0, ratios, 1)) @ data.counts * share_seen
         log_r = np.log(widths(rest) / own_widths).sum(axis=-1)
         doubted |= (log_r > np.log(2)) & (gains < (2 * len(resolution) + 1) * log_r)
     return doubted & constraints.can_shrink

@@ -164,7 +164,9 @@ class Search:
         mixtures, converged = select(climbs.mixtures, order), climbs.converged[order]
         scores, count = self._judged(constraints, mixtures, converged)
         ranking = np.lexsort((-scores, count, np.isnan(scores)))
-        safe = converged[ranking] & (count[ranking] == 0)  # the others may yet be on their way to a spike
+        safe = (converged & (count == 0) & ~np.isnan(scores))[
+            ranking
+        ]  # others may be on their way to a spike
         kept = ranking[np.union1d(np.arange(min(KEPT, len(ranking))), safe.argmax())]
         support = np.mean(climbs.logliks > climbs.logliks[order[kept[0]]] - self.slight)
         return Maxima(select(mixtures, kept), scores[kept], converged[kept], count[kept] == 0, float(support))
