@@ -10,7 +10,7 @@ from pytest import approx
 
 import mixlab
 from mixlab import InputError, MultivariateMixture
-from mixlab.fitting import search
+from mixlab.fitting import contest
 from mixlab.fitting.rows import Rows
 
 BOTH = mixlab.datasets.faithful()
@@ -100,9 +100,9 @@ def test_a_small_far_group_is_found_in_a_long_table():
 def test_a_small_group_amid_the_others_is_found_in_a_long_table():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(60_000, 2)) + np.array([[0, 0], [5, 0], [0, 5]])[rng.integers(3, size=60_000)]
-    x = np.r_[x, rng.normal(2.5, 0.1, (200, 2))]
+    x = np.r_[x, rng.normal(2.5, 0.1, (60, 2))]
     for result in mixlab.fit(x), mixlab.fit(x[::-1], 4):
-        assert result.mixture.k == 4 and result.mixture.weights.min() * len(x) == approx(200, abs=10)
+        assert result.mixture.k == 4 and result.mixture.weights.min() * len(x) == approx(60, abs=5)
 
 
 @pytest.mark.parametrize("d", [2, 4])
@@ -117,7 +117,7 @@ def test_noise_in_a_short_table_seldom_passes_for_a_group(d):
 def test_judging_maxima_a_few_at_a_time_changes_no_fit(monkeypatch):
     x = mixlab.datasets.iris().select_dtypes("number")
     together = mixlab.fit(x, 4)
-    monkeypatch.setattr(search, "JUDGED", 1)
+    monkeypatch.setattr(contest, "JUDGED", 1)
     assert mixlab.fit(x, 4).loglik == approx(together.loglik, abs=1e-6)
 
 
@@ -127,10 +127,22 @@ def test_maxima_found_on_a_sample_are_settled_on_all_of_a_short_table():
     assert mixlab.fit(x, 3, covariance="spherical").loglik == approx(best, abs=1e-3)
 
 
-def test_a_large_narrow_group_in_a_long_table_is_no_chance():
-    covariances = [[[1, -0.1], [-0.1, 1.3]], [[1.2, -0.4], [-0.4, 0.6]], [[0.13, 0.03], [0.03, 0.04]]]
-    truth = MultivariateMixture([0.41, 0.48, 0.11], [[-0.3, 1.6], [0.4, -2.5], [0, 1.1]], covariances)
-    assert mixlab.fit(truth.sample(50_000, seed=1), start=truth).spurious == ()
+@pytest.mark.parametrize(("weight", "sd"), [(0.1, 0.2), (0.01, 0.3), (0.001, 0.03)])
+def test_a_narrow_group_in_a_long_table_is_no_chance(weight, sd):
+    truth = MultivariateMixture([1 - weight, weight], [[0, 0], [0.3, 0]], [np.eye(2), sd**2 * np.eye(2)])
+    assert mixlab.fit(truth.sample(200_000, seed=1), start=truth).spurious == ()
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_groups_that_a_small_sample_hides_are_found(seed):
+    """The last is narrow, holds a fiftieth of the rows, and may lie within another."""
+    rng = np.random.default_rng(seed)
+    roots = (np.eye(3) + rng.normal(0, 0.3, (4, 3, 3))) * np.array([1, 1, 1, 0.3])[:, None, None]
+    truth = MultivariateMixture([0.45, 0.38, 0.15, 0.02], rng.normal(0, 1.2, (4, 3)), roots @ roots.mT)
+    x = truth.sample(50_000, seed=seed)
+    best = mixlab.fit(x, start=truth).loglik
+    for result in mixlab.fit(x), mixlab.fit(x, 4):
+        assert result.loglik == approx(best, abs=0.1) and not result.warnings
 
 
 def test_a_long_table_shows_the_step_of_each_column():

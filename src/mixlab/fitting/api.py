@@ -221,7 +221,8 @@ def _choose(problem: Problem, ks: list[int] | None, seed: int, every_maximum: bo
         if choice.fits and not every_maximum:
             to_win = (math.log(problem.data.n) * constraints.free_parameters - choice.best.bic) / 2
             gain = to_win - choice.fits[k - 1].rounded_loglik
-        latest = _found(problem, constraints, *search.best(constraints, gain, to_win))
+        closely = ks is not None or not choice.fits or choice.best.mixture.k == k - 1
+        latest = _found(problem, constraints, *search.best(constraints, gain, to_win, closely))
         if choice.fits and latest.rounded_loglik < (previous := choice.fits[max(choice.fits)]).rounded_loglik:
             latest = _found(problem, constraints, _with_copies(previous.mixture, k), previous.converged)
         choice.fits[k] = latest

@@ -33,7 +33,12 @@ def empty(data: Data, mixture: Normals) -> np.ndarray:
 
 @np.errstate(all="ignore")  # a value that nothing else can explain is infinite evidence
 def by_chance(
-    data: Data, resolution: Array, constraints: AnyConstraints, mixture: Normals, log_joint: Array
+    data: Data,
+    seen: Array,
+    resolution: Array,
+    constraints: AnyConstraints,
+    mixture: Normals,
+    log_joint: Array,
 ) -> np.ndarray:
     """Which components are narrow (r > 2), and no better supported than values that lie close by chance.
 
@@ -41,6 +46,8 @@ def by_chance(
     or like those nearest to it, corrected for the many places where a search looks. A component with 1/r
     of their volume can be fitted to any d + 1 values, and among so many choices some d further values lie
     within it too. Each of those gains log r by luck, so the component must gain more than (2d + 1) log r.
+
+    `seen` is how often the fit has met each value: less than its count, if it was fitted to a sample.
     """
     doubted = np.zeros(mixture.weights.shape, bool)
     if mixture.k == 1 or not constraints.can_shrink.any():
@@ -49,7 +56,7 @@ def by_chance(
     joint = np.exp(log_joint.mT - largest)
     others = (1 - np.eye(mixture.k)) @ joint  # summed, since a subtraction would lose a small share
     responsibilities = joint / joint.sum(axis=-2, keepdims=True)
-    share_seen = (responsibilities @ data.seen) / (responsibilities @ data.counts)  # under one in a sample
+    share_seen = (responsibilities @ seen) / (responsibilities @ data.counts)
     own_widths = np.maximum(widths(mixture), resolution / np.sqrt(12))
     for nearest in (False, True) if mixture.k > 2 else (False,):
         rest = _each_like_the_rest(mixture, data.n, nearest)
@@ -91,7 +98,8 @@ def spurious(data: Data, constraints: AnyConstraints, mixture: Normals) -> list[
     """The components of one mixture that `by_chance` does not believe."""
     summary = data.summary(SUMMARY, mixture)
     log_joint = rounded_log_joint(summary, data.resolution, constraints, mixture, ROUNDS)
-    return np.flatnonzero(by_chance(summary, data.resolution, constraints, mixture, log_joint)).tolist()
+    doubted = by_chance(summary, summary.counts, data.resolution, constraints, mixture, log_joint)
+    return np.flatnonzero(doubted).tolist()
 
 
 def collapsed(data: Data, constraints: AnyConstraints, mixture: Normals) -> list[int]:

@@ -83,6 +83,10 @@ class Points(Counted):
         """The log of the volume that each point stands for, in data that was rounded to `resolution`."""
         return np.log(resolution).sum()
 
+    def log_joint(self, mixture: Normals) -> Array:
+        """log(weight × density) of each point under each component. Shape (n, k)."""
+        return mixture.log_joint(self.x)
+
     def e_step(self, mixture: Normals) -> tuple[Normals, Array]:
         """The moments of each component's share of the data, and the log-likelihood.
 

@@ -20,7 +20,7 @@ from mixlab.multivariate import MultivariateMixture
 
 MOST_COLUMNS = 10  # the terms grow as d²
 FARTHEST = 100.0  # sds from the centre: this far out, a component loses four of its sixteen digits
-BLOCK = 65_536  # numbers in the terms of a block of rows, or in its log joints
+BLOCK = 131_072  # numbers in the terms of a block of rows, or in its log joints
 KEPT = 4_000_000  # numbers: the terms of a longer table are made afresh in each round
 
 
@@ -71,6 +71,11 @@ class Quadratic:
         coefficients[..., 0] += np.log(mixture.weights) + log_peaks
         return coefficients, form.diagonal(0, -2, -1)[..., 1:] * offsets**2 < FARTHEST**2
 
+    def log_joint(self, coefficients: Array, rows: slice = slice(None)) -> tuple[Array, Array]:
+        """The log joints of those rows, shape (n, k), and their terms."""
+        terms = self._terms(self.x[rows]) if self.kept is None else self.kept[:, rows]
+        return _times(coefficients, terms).mT, terms
+
     def sums(self, coefficients: Array, counts: Array | None) -> tuple[Array, Array]:
         """Each component's share of each term, shape (k, size), and the log-likelihood."""
         n, components = len(self.x), coefficients.size // self.size
@@ -79,8 +84,8 @@ class Quadratic:
         loglik: Any = 0
         for i in range(blocks):
             rows = slice(n * i // blocks, n * (i + 1) // blocks)
-            terms = self._terms(self.x[rows]) if self.kept is None else self.kept[:, rows]
-            shares, part = share(_times(coefficients, terms).mT, 1.0 if counts is None else counts[..., rows])
+            log_joint, terms = self.log_joint(coefficients, rows)
+            shares, part = share(log_joint, 1.0 if counts is None else counts[..., rows])
             sums, loglik = sums + _times(shares.mT, terms.T), loglik + part
         return sums, loglik
 

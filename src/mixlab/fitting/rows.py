@@ -10,16 +10,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mixlab import inputs, multivariate
+from mixlab import em, inputs, multivariate
 from mixlab.errors import InputError
 from mixlab.fitting import gaps
 from mixlab.fitting.points import BLOCK, Points
 from mixlab.fitting.quadratic import MOST_COLUMNS, Quadratic
-from mixlab.fitting.stacks import Normals, is_all, select, unflatten, vector
+from mixlab.fitting.stacks import Normals, is_all, join, select, unflatten, vector
 from mixlab.fitting.values import Values
 from mixlab.inputs import Array
 from mixlab.multivariate import MultivariateMixture
 
+LARGE = 1_000_000  # numbers in a working array, above which a stack is taken one mixture at a time
 ROWS_PER_BIN = 16  # a summary of a table is a sample, and needs many more points than one of a column
 
 
@@ -91,11 +92,22 @@ class Rows(Points):
         return np.array([inputs.floor(value) for value in floors])
 
     def m_step(self, responsibilities: Array) -> Normals:
+        if responsibilities.ndim == 3 and responsibilities.size * self.d > LARGE:
+            return join(*(select(self.m_step(each), np.newaxis) for each in responsibilities))
         return multivariate.m_step(self.x, responsibilities)
 
     @cached_property
     def _quadratic(self) -> Quadratic:
         return Quadratic(self.x, self._quartiles[1])
+
+    def log_joint(self, mixture: Normals) -> Array:
+        if self.d <= MOST_COLUMNS:
+            coefficients, near = self._quadratic.coefficients(mixture)
+            if near.all():
+                return self._quadratic.log_joint(coefficients)[0]
+        if mixture.weights.ndim == 2 and mixture.means.size * len(self.x) > LARGE:
+            return np.array([select(mixture, i).log_joint(self.x).T for i in range(len(mixture.weights))]).mT
+        return super().log_joint(mixture)
 
     def e_step(self, mixture: Normals) -> tuple[Normals, Array]:
         """By sufficient statistics where they keep their digits, and elsewhere by the formulas."""
@@ -126,18 +138,24 @@ class Rows(Points):
         return self.e_step(MultivariateMixture.unchecked(np.ones(1), self.x[:1].copy(), cover[None]))[0]
 
     def log_cells(self, resolution: Array) -> Array:
-        """The log of the volume that each row has to itself, by the ball that holds d + 2 neighbours."""
+        """The log of the volume that each row has to itself, by the ball that holds its `neighbours`."""
         return np.maximum(self._log_volumes, np.log(resolution).sum())
+
+    @property
+    def neighbours(self) -> int:
+        """How many rows it takes to judge the density around one."""
+        return min(max(self.d + 2, math.isqrt(len(self.x)) // 6), len(self.x) - 1)
 
     @cached_property
     def _log_volumes(self) -> Array:
-        sds, neighbours = self.whole.sds[0], min(self.d + 2, len(self.x) - 1)
+        """Measured for up to 1,024 rows. The others get an infinite volume."""
+        sds, neighbours = self.whole.sds[0], self.neighbours
         z = (self.x - self.whole.means) / sds
-        lengths = np.vecdot(z, z)
-        squared_radii = np.concatenate([
-            np.partition(lengths - 2 * block @ z.T, neighbours)[:, neighbours] + np.vecdot(block, block)
-            for block in np.array_split(z, len(z) // 256 + 1)
-        ])  # fmt: skip
+        lengths, squared_radii = np.vecdot(z, z), np.full(len(z), np.inf)
+        measured = np.arange(0, len(z), len(z) // 1024 + 1)
+        for block in np.array_split(measured, len(measured) * len(z) // 200_000 + 1):
+            around = lengths - 2 * z[block] @ z.T
+            squared_radii[block] = np.partition(around, neighbours)[:, neighbours] + lengths[block]
         log_ball = self.d / 2 * np.log(np.pi * squared_radii.clip(1e-300)) - math.lgamma(self.d / 2 + 1)
         return log_ball + np.log(sds).sum() - np.log(neighbours)
 
@@ -168,8 +186,7 @@ class Rows(Points):
     @cached_property
     def distinct(self) -> Rows:
         """The rows sorted, with repeats as counts. A long, finely recorded table has few to merge."""
-        is_sample = np.ndim(self.thinning) > 0
-        if is_sample or (len(self.x) > 50_000 and self._by_column[1] > 1000):
+        if len(self.x) > 50_000 and self._by_column[1] > 1000:
             return self
         order = np.lexsort(self.x.T)
         x = self.x[order]
@@ -178,35 +195,31 @@ class Rows(Points):
             self, x=np.asfortranarray(x[firsts]), counts=np.add.reduceat(self.counts[order], firsts)
         )
 
-    def _chances(self, far: Array, share: float) -> Array:
-        """A row's chance of being sampled: mostly by count, and for that `share` by how `far` it is."""
-        favour = self.counts * far**2
-        return (1 - share) * self.counts / self.n + share * favour / favour.sum()
-
     @cached_property
-    def _chances_by_distance(self) -> Array:
-        distances = np.zeros(len(self.x))
+    def _remoteness(self) -> Array:
+        """Each row's distance from the centre, in sds, to the fourth power."""
+        squares = np.zeros(len(self.x))
         for column, mean, sd in zip(self.x.T, self.whole.means[0], self.whole.sds[0], strict=True):
-            distances += ((column - mean) / sd) ** 2
-        return self._chances(distances, 0.2)
+            squares += ((column - mean) / sd) ** 2
+        return squares**2
+
+    def _rarity(self, fit: MultivariateMixture) -> Array:
+        """Odds under which each component of `fit` gets as many rows as any other."""
+        blocks = np.array_split(self.x, len(self.x) // 4096 + 1)
+        return np.concatenate([em.e_step(block, fit)[0] @ (1 / fit.weights) for block in blocks])
 
     def summary(self, bins: int, fit: MultivariateMixture | None = None) -> Rows:
         """A short stand-in for a long table: a sample, with counts that undo its bias.
 
-        It favours the rows that are far from the centre, or else those that `fit` explains badly.
+        A fifth of it goes by preference to the rows that are far from the centre, or else to those of the
+        small components of `fit`.
         """
         rows, size = self.distinct, max(ROWS_PER_BIN * bins, 100 * self.d)
         if len(rows.x) <= size:
             return rows
-        if fit is None:
-            chances = rows._chances_by_distance
-        else:
-            blocks = np.array_split(rows.x, len(rows.x) // 4096 + 1)
-            log_densities = np.concatenate([fit.log_joint(block).max(axis=1) for block in blocks])
-            shortfall = np.clip(np.median(log_densities) - log_densities, 0.01, 100)
-            chances = rows._chances(shortfall**1.5, 0.3)
-        chances = np.minimum(size * chances, 1)
-        kept = np.random.default_rng(bins).random(len(chances)) < chances
-        counts = rows.counts[kept] / chances[kept]
+        favour = rows.counts * (rows._remoteness if fit is None else rows._rarity(fit))
+        chances = 0.8 * size / self.n * rows.counts + 0.2 * size / favour.sum() * favour
+        kept = np.flatnonzero(np.random.default_rng(bins).random(len(chances)) < chances)
+        counts = rows.counts[kept] / np.minimum(chances[kept], 1)
         counts *= self.n / counts.sum()
-        return Rows(np.asfortranarray(rows.x[kept]), counts, self.columns, counts / rows.seen[kept])
+        return Rows(np.asfortranarray(rows.x[kept]), counts, self.columns, counts / rows.counts[kept])

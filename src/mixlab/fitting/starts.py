@@ -7,8 +7,8 @@ Every function makes a stack of `size` starts at once.
 import numpy as np
 from numpy.random import Generator
 
-from mixlab import em
 from mixlab.fitting.points import Points, share
+from mixlab.fitting.rows import Rows
 from mixlab.fitting.stacks import Normals, as_multivariate, join, select
 from mixlab.inputs import Array
 
@@ -58,10 +58,14 @@ def scattered(points: Points, whole: Normals, k: int, size: int, rng: Generator)
 
 def without_one(points: Points, parents: Normals, rng: Generator) -> Normals:
     """Each parent less one component, which is more often one that adds little."""
-    responsibilities, _ = em.e_step(points.x, parents)
+    responsibilities, _ = share(points.log_joint(parents))
     kept_density = (1 - responsibilities) / (1 - parents.weights[:, None, :])
     loss = -points.counts @ np.log(kept_density + 1e-16)
-    dropped = _pick(1 / np.sqrt(np.maximum(loss, 1)), rng)
+    return without(parents, _pick(1 / np.sqrt(np.maximum(loss, 1)), rng))
+
+
+def without(parents: Normals, dropped: np.ndarray) -> Normals:
+    """Each parent less that component. The weights are left as they were."""
     kept = np.arange(parents.k - 1) + (np.arange(parents.k - 1) >= dropped[:, None])
     return select(parents, (np.arange(len(kept))[:, None], kept))
 
@@ -84,7 +88,7 @@ def _with_share(points: Points, responsibilities: Array, taken: Array) -> Normal
 
 def _split(points: Points, parents: Normals, rng: Generator) -> Normals:
     """The new component takes one side of an old one, in the direction of one of its points."""
-    responsibilities, _ = em.e_step(points.x, parents, points.counts)
+    responsibilities, _ = share(points.log_joint(parents), points.counts)
     each, old = np.arange(len(responsibilities)), _pick(np.sqrt(parents.weights), rng)
     z = _whitened(points, parents, old)
     towards = z[each, :, _pick(responsibilities[each, :, old], rng)]
@@ -100,7 +104,7 @@ def _gathered(points: Points, resolution: Array, parents: Normals, rng: Generato
     A quarter of the centres are piles: points with far more data at or around them than the parent expects.
     Another quarter are points that the parent fits badly, and the rest fall anywhere.
     """
-    log_joint = parents.log_joint(points.x)
+    log_joint = points.log_joint(parents)
     responsibilities, _ = share(log_joint, points.counts)
     (size, n, _), d = responsibilities.shape, len(resolution)
     each, log_density = np.arange(size), log_joint.max(axis=-1)
@@ -112,7 +116,9 @@ def _gathered(points: Points, resolution: Array, parents: Normals, rng: Generato
     odds[misfits] = (log_density.max(axis=-1, keepdims=True) - log_density)[misfits] ** 2
     centres = _pick(odds, rng)
     neighbours = np.exp(rng.uniform(np.log(d + 2), np.log(max(n / 2, d + 2)), size)).astype(int)
-    neighbours[piles] = rng.choice([1, 1, d + 2, 3 * d], piles.sum()) if d > 1 else 1
+    neighbours[piles] = 1
+    if isinstance(points, Rows):
+        neighbours[piles] = rng.choice([1, 1, points.neighbours, 2 * points.neighbours], piles.sum())
 
     z = _whitened(points, parents, _pick(responsibilities[each, centres], rng))
     distances = _squared_distances(z, centres)
