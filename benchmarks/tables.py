@@ -25,7 +25,7 @@ def twenty_rounds(k=3):
     table("rows", "columns", "mixlab, ms", "× scikit-learn", "× mclust")
     for d in 2, 5, 20:
         for n in 2_500, 100_000:
-            truth, repeats = groups(d, k), max(2, 25_000 // n)
+            truth, repeats = groups(d, k), max(2, 100_000 // n)
             x = truth.sample(n, seed=n)
             start = mixlab.MultivariateMixture(truth.weights, truth.means + 0.3, [1.5**2 * np.eye(d)] * k)
             peer = GaussianMixture(
@@ -62,8 +62,8 @@ def growth(d=3, k=4):
     table("rows", "mixlab, s", "MB above the data", "× scikit-learn", "log-likelihood above its")
     for n in 100_000, 1_000_000:
         x, peer = groups(d, k).sample(n, seed=1), GaussianMixture(k, random_state=0)
-        time, memory = in_new_process(x, k)
-        ratio = seconds(partial(peer.fit, x), 1) / time
+        time, memory = min(tuple(in_new_process(x, k)) for _ in range(3))
+        ratio = seconds(partial(peer.fit, x), 3) / time
         row(
             f"{n:,}",
             f"{time:.2f}",

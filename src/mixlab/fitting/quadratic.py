@@ -8,8 +8,7 @@ The price is E[x²] − E[x]², which loses digits on a component that is narrow
 So each step also says which means are near enough to the centre, as a (k, d) table.
 """
 
-from functools import cache
-from typing import Any
+from functools import cache, reduce
 
 import numpy as np
 
@@ -80,14 +79,14 @@ class Quadratic:
         """Each component's share of each term, shape (k, size), and the log-likelihood."""
         n, components = len(self.x), coefficients.size // self.size
         blocks = n // min(max(BLOCK // max(self.size, components), 256), WIDEST) + 1
-        sums: Any = 0
-        loglik: Any = 0
+        sums, logliks = [], []
         for i in range(blocks):
             rows = slice(n * i // blocks, n * (i + 1) // blocks)
             log_joint, terms = self.log_joint(coefficients, rows)
-            shares, part = share(log_joint, 1.0 if counts is None else counts[..., rows])
-            sums, loglik = sums + _times(shares.mT, terms.T), loglik + part
-        return sums, loglik
+            shares, loglik = share(log_joint, 1.0 if counts is None else counts[..., rows])
+            sums.append(_times(shares.mT, terms.T))
+            logliks.append(loglik)
+        return reduce(np.add, sums), reduce(np.add, logliks)
 
     def moments(self, sums: Array, n: float) -> tuple[MultivariateMixture, np.ndarray]:
         """The mixture that `m_step` would make, and which of its means are near enough."""

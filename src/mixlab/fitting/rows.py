@@ -195,13 +195,17 @@ class Rows(Points):
             self, x=np.asfortranarray(x[firsts]), counts=np.add.reduceat(self.counts[order], firsts)
         )
 
+    def _chances(self, odds: Array) -> Array:
+        """Each row's chance in one draw: four fifths go by its count alone, and one by its `odds` too."""
+        favour = self.counts * odds
+        return 0.8 / self.n * self.counts + 0.2 / favour.sum() * favour
+
     @cached_property
-    def _remoteness(self) -> Array:
-        """Each row's distance from the centre, in sds, to the fourth power."""
+    def _chances_by_distance(self) -> Array:
         squares = np.zeros(len(self.x))
         for column, mean, sd in zip(self.x.T, self.whole.means[0], self.whole.sds[0], strict=True):
             squares += ((column - mean) / sd) ** 2
-        return squares**2
+        return self._chances(squares**2)
 
     def _rarity(self, fit: MultivariateMixture) -> Array:
         """Odds under which each component of `fit` gets as many rows as any other."""
@@ -211,15 +215,13 @@ class Rows(Points):
     def summary(self, bins: int, fit: MultivariateMixture | None = None) -> Rows:
         """A short stand-in for a long table: a sample, with counts that undo its bias.
 
-        A fifth of it goes by preference to the rows that are far from the centre, or else to those of the
-        small components of `fit`.
+        It favours the rows that are far from the centre, or else those of the small components of `fit`.
         """
         rows, size = self.distinct, max(ROWS_PER_BIN * bins, 100 * self.d)
         if len(rows.x) <= size:
             return rows
-        favour = rows.counts * (rows._remoteness if fit is None else rows._rarity(fit))
-        chances = 0.8 * size / self.n * rows.counts + 0.2 * size / favour.sum() * favour
-        kept = np.flatnonzero(np.random.default_rng(bins).random(len(chances)) < chances)
-        counts = rows.counts[kept] / np.minimum(chances[kept], 1)
+        chances = rows._chances_by_distance if fit is None else rows._chances(rows._rarity(fit))
+        kept = np.flatnonzero(np.random.default_rng(bins).uniform(0, 1 / size, len(chances)) < chances)
+        counts = rows.counts[kept] / np.minimum(size * chances[kept], 1)
         counts *= self.n / counts.sum()
         return Rows(np.asfortranarray(rows.x[kept]), counts, self.columns, counts / rows.counts[kept])

@@ -117,7 +117,8 @@ class Search:
             patience = min(constraints.k + 1, 4) if thorough and not agreed else 1
             if height < goal - CLOSE or idle >= patience:
                 break
-            elite = self._next_generation(self.contest, constraints, elite, THOROUGH if thorough else QUICK)
+            size = THOROUGH if thorough and not (agreed and self.contest.sampled) else QUICK
+            elite = self._next_generation(self.contest, constraints, elite, size)
             idle += 1
             if abs(elite.scores[0] - height) > self.contest.slight:
                 agreed, idle = False, 0
