@@ -98,12 +98,21 @@ def test_an_address_holds_other_data_but_no_upload():
     assert upload(session, "private\n1.5\n2.5\n7.5\n")["address"] == "story=walkthrough"
 
 
+def test_an_upload_asks_about_a_total_and_tells_what_it_left_out():
+    session = Session(opening())
+    view = upload(session, "name,mark\nAnn,1.5\nBo,2.5\nCy,3\nDi,4\n<b>All</b>,11\n")
+    assert "Row 6 is a total" in html(view) and list(session.state.asking.choices) == [1, 0]
+    shown = html(session.handle({"type": "answer", "value": 0}))
+    assert "Left out the footer below row 5" in shown and "&lt;b&gt;All" in shown
+    assert session.state.source.x.tolist() == [1.5, 2.5, 3, 4]
+
+
 def test_an_upload_asks_for_its_column_and_can_be_returned_to():
     session = Session(opening())
     view = upload(session, "id;mass;length\n1;2,5;30\n2;;31\n3;4,5;45\n4;5;47\n5;3,1;33\n")
     assert "Which column of catch.csv?" in html(view) and session.state.title == "Walkthrough"
     choice = list(session.state.asking.choices).index(("mass",))
-    assert "Skipped 1 row" in html(session.handle({"type": "answer", "value": choice}))
+    assert "Skipped 1 empty or NA cell" in html(session.handle({"type": "answer", "value": choice}))
     session.handle({"type": "column", "of": 1, "value": "length"})
     assert session.state.source.x.tolist() == [[2.5, 30], [4.5, 45], [5, 47], [3.1, 33]]
     session.handle({"type": "story", "value": "collapse"})

@@ -59,11 +59,11 @@ class Source:
         """From a column, an array, a DataFrame, a dict of columns, or what a file's `select` gives."""
         if not _is_selection(x):
             table = shapes.columns_of(x, columns)
-            source = cls(name, table, tuple(columns or list(table)[:2]), note=_skipped(x))
+            source = cls(name, table, tuple(columns or list(table)[:2]), note=_left_out(x))
         else:
             values = x.values if x.edges is None else Bins.of(x.edges, x.counts).finite_edges[1:]
             table = dict(zip(x.names, values.reshape(len(values), -1).T, strict=True))
-            source = cls(name, table, tuple(columns or x.names[:2]), x.counts, x.edges, note=_skipped(x))
+            source = cls(name, table, tuple(columns or x.names[:2]), x.counts, x.edges, note=_left_out(x))
         return source.labelled(labels) if labels else source
 
     def labelled(self, labels: str | Sequence[str]) -> Source:
@@ -134,11 +134,9 @@ def _is_selection(x: Any) -> bool:
     return type(x).__name__ == "Selection"
 
 
-def _skipped(x: Any) -> str:
-    skipped = x.skipped if _is_selection(x) else getattr(x, "attrs", {}).get("skipped")
-    if not skipped:
-        return ""
-    return f"Skipped {skipped:,} {'row' if skipped == 1 else 'rows'} with an empty or NA cell."
+def _left_out(x: Any) -> str:
+    """What the reader of a file skipped, if `x` came from one."""
+    return " ".join(x.notes if _is_selection(x) else getattr(x, "attrs", {}).get("notes", ()))
 
 
 WAITING, ERUPTION = "Waiting time (minutes)", "Eruption length (minutes)"
