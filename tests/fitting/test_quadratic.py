@@ -53,6 +53,13 @@ def test_narrow_groups_far_apart_keep_their_digits(apart, wide):
     assert_one_round(x, np.ones(600), start, *Rows.of(x).e_step(start))
 
 
+def test_a_thin_ellipse_through_the_centre_keeps_its_digits():
+    along = np.r_[np.zeros(40), np.linspace(-2, 2, 9)]
+    x = np.c_[along, along]
+    thin = mixlab.MultivariateMixture([1], [[0, 0]], [[[1, 1 - 1e-9], [1 - 1e-9, 1]]])
+    assert Rows.of(x).e_step(thin)[1] == pytest.approx(thin.loglik(x), abs=1e-10)
+
+
 @pytest.mark.parametrize("resampled", [False, True])
 def test_a_stack_may_hold_both_near_and_far_mixtures(resampled):
     far = groups(2, 2, 1e5)

@@ -5,7 +5,7 @@ So with those terms of each row laid out once, the log joints are coefficients @
 only responsibilities @ terms: the sufficient statistics.
 
 The price is E[x²] − E[x]², which loses digits on a component that is narrow and far from the centre.
-So each step also says which means are near enough to the centre, as a (k, d) table.
+So each step also says which components are near enough to the centre in each column, as a (k, d) table.
 """
 
 from functools import cache, reduce
@@ -61,14 +61,15 @@ class Quadratic:
         return terms
 
     def coefficients(self, mixture: MultivariateMixture) -> tuple[Array, np.ndarray]:
-        """The factor of each term in each log joint, shape (k, size), and which means are near enough."""
+        """The factor of each term in each log joint, shape (k, size), and which components are near."""
         whiteners, offsets = mixture.whiteners, self.centre - mixture.means
         to_z = np.concatenate([whiteners @ offsets[..., None], whiteners], axis=-1)  # z = to_z @ u
         form = to_z.mT @ to_z  # |z|² = uᵀ form u
         coefficients = form.reshape(*form.shape[:-2], -1).take(self.indices, axis=-1) * self.factors
         log_peaks = np.log(whiteners.diagonal(0, -2, -1) / ROOT_2PI).sum(axis=-1)
         coefficients[..., 0] += np.log(mixture.weights) + log_peaks
-        return coefficients, form.diagonal(0, -2, -1)[..., 1:] * offsets**2 < FARTHEST**2
+        reach = offsets**2 + mixture.covariances.diagonal(0, -2, -1)  # a thin ellipse's own ends are far too
+        return coefficients, form.diagonal(0, -2, -1)[..., 1:] * reach < FARTHEST**2
 
     def log_joint(self, coefficients: Array, rows: slice = slice(None)) -> tuple[Array, Array]:
         """The log joints of those rows, shape (n, k), and their terms."""
@@ -89,7 +90,7 @@ class Quadratic:
         return reduce(np.add, sums), reduce(np.add, logliks)
 
     def moments(self, sums: Array, n: float) -> tuple[MultivariateMixture, np.ndarray]:
-        """The mixture that `m_step` would make, and which of its means are near enough."""
+        """The mixture that `m_step` would make, and which of its components are near enough."""
         averages = sums / sums[..., :1]
         means = averages[..., 1 : self.d + 1]
         covariances = averages.take(self.squares, axis=-1) - means[..., :, None] * means[..., None, :]
