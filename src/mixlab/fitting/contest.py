@@ -63,10 +63,8 @@ class Contest:
         mixtures, converged = select(climbs.mixtures, order), climbs.converged[order]
         scores, count = self._judged(constraints, mixtures, converged)
         ranking = np.lexsort((-scores, count, np.isnan(scores)))
-        safe = (converged & (count == 0) & ~np.isnan(scores))[
-            ranking
-        ]  # others may be on their way to a spike
-        kept = ranking[np.union1d(np.arange(min(KEPT, len(ranking))), safe.argmax())]
+        safe = converged & (count == 0) & ~np.isnan(scores)  # the others may yet be on their way to a spike
+        kept = ranking[np.union1d(np.arange(min(KEPT, len(ranking))), safe[ranking].argmax())]
         support = np.mean(climbs.logliks > climbs.logliks[order[kept[0]]] - self.slight)
         return Maxima(select(mixtures, kept), scores[kept], converged[kept], count[kept] == 0, float(support))
 
@@ -77,9 +75,9 @@ class Contest:
 
         They are judged a few at a time, to save memory. Those that cannot be kept are not tested for chance.
         """
-        size = len(converged)
+        size, judge = len(converged), self.judge
         scores, count = np.full(size, -np.inf), np.full(size, np.inf)
-        at_once = max(JUDGED // (len(self.judge.counts) * mixtures.means[0].size), 1)
+        at_once = max(JUDGED // (len(judge.counts) * mixtures.means[0].size), 1)
         for first in range(0, size, at_once):
             part = slice(first, first + at_once)
             some = select(mixtures, part)
@@ -87,7 +85,7 @@ class Contest:
             better = (count == 0) & (scores > scores[part].max())
             if better.sum() < KEPT or (converged[part].any() and not converged[better].any()):
                 chance = faults.by_chance(
-                    self.judge, self.judge.seen, self.data.resolution, constraints, some, log_joint
+                    judge, judge.seen, self.data.resolution, constraints, some, log_joint
                 )
                 faulty = chance | faults.twins(some).any(axis=-1) | faults.empty(self.data, some)
                 count[part] = faulty.sum(axis=-1)

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mixlab import em, inputs, multivariate
+from mixlab import inputs, multivariate
 from mixlab.errors import InputError
-from mixlab.fitting import gaps
+from mixlab.fitting import gaps, sampling
 from mixlab.fitting.points import BLOCK, Points
 from mixlab.fitting.quadratic import MOST_COLUMNS, Quadratic
 from mixlab.fitting.stacks import Normals, is_all, join, select, unflatten, vector
@@ -195,33 +195,15 @@ class Rows(Points):
             self, x=np.asfortranarray(x[firsts]), counts=np.add.reduceat(self.counts[order], firsts)
         )
 
-    def _chances(self, odds: Array) -> Array:
-        """Each row's chance in one draw: four fifths go by its count alone, and one by its `odds` too."""
-        favour = self.counts * odds
-        return 0.8 / self.n * self.counts + 0.2 / favour.sum() * favour
-
     @cached_property
-    def _chances_by_distance(self) -> Array:
-        squares = np.zeros(len(self.x))
-        for column, mean, sd in zip(self.x.T, self.whole.means[0], self.whole.sds[0], strict=True):
-            squares += ((column - mean) / sd) ** 2
-        return self._chances(squares**2)
-
-    def _rarity(self, fit: MultivariateMixture) -> Array:
-        """Odds under which each component of `fit` gets as many rows as any other."""
-        blocks = np.array_split(self.x, len(self.x) // 4096 + 1)
-        return np.concatenate([em.e_step(block, fit)[0] @ (1 / fit.weights) for block in blocks])
+    def _chances(self) -> Array:
+        return sampling.by_distance(self.x, self.counts, self.whole)
 
     def summary(self, bins: int, fit: MultivariateMixture | None = None) -> Rows:
-        """A short stand-in for a long table: a sample, with counts that undo its bias.
-
-        It favours the rows that are far from the centre, or else those of the small components of `fit`.
-        """
+        """A short stand-in for a long table: a sample to search on, or else to judge `fit` by."""
         rows, size = self.distinct, max(ROWS_PER_BIN * bins, 100 * self.d)
         if len(rows.x) <= size:
             return rows
-        chances = rows._chances_by_distance if fit is None else rows._chances(rows._rarity(fit))
-        kept = np.flatnonzero(np.random.default_rng(bins).uniform(0, 1 / size, len(chances)) < chances)
-        counts = rows.counts[kept] / np.minimum(size * chances[kept], 1)
-        counts *= self.n / counts.sum()
+        chances = rows._chances if fit is None else sampling.by_component(rows.x, rows.counts, fit)
+        kept, counts = sampling.draw(rows.counts, chances, size, seed=bins)
         return Rows(np.asfortranarray(rows.x[kept]), counts, self.columns, counts / rows.counts[kept])
