@@ -140,6 +140,13 @@ def test_a_notebook_runs_on_colabs_versions(colab, tmp_path, path):
 
 
 @pytest.mark.slow
+def test_a_long_file_is_read_by_colabs_pandas(colab, tmp_path):
+    (path := tmp_path / "long.csv").write_text("Art;Länge\n" + "a;1,5\n;\nb;2\n" * 1000, encoding="utf-8")
+    code = "import sys, mixlab; x = mixlab.read_column(sys.argv[1]); print(x.sum(), x.attrs['skipped'])"
+    assert subprocess.check_output([colab, "-c", code, path], text=True).split() == ["3500.0", "0"]
+
+
+@pytest.mark.slow
 def test_the_explorer_works_on_colabs_ipywidgets_7(colab, page, tmp_path):
     page.set_viewport_size({"width": 1500, "height": 1100})
     with notebook_server(colab, tmp_path, "NotebookApp") as found:

@@ -59,7 +59,7 @@ class Text:
                 names=range(width + 1), dtype=dict.fromkeys(others, "S1"), decimal=mark, na_values=gaps,
                 keep_default_na=False, skip_blank_lines=False, skipinitialspace=True,
             )  # fmt: skip
-        numbers, filled = table[chosen].to_numpy(), table[others].to_numpy().view(bool)
+        numbers, filled = table[chosen].to_numpy(), table[others].to_numpy() != b""
         if numbers.dtype.kind not in "if" or filled[:, -1].any() or (spaced and not filled[:, :-1].all()):
             raise ValueError("A cell is no plain number, or a row has too many or too few.")
         empty_rows = int(np.sum(np.isnan(numbers).all(axis=1) & ~filled.any(axis=1)))
