@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from known import REFERENCE, data
 from pytest import approx
+from scipy.stats import multivariate_normal
 
 import mixlab
 from mixlab import InputError, MultivariateMixture
@@ -143,6 +144,16 @@ def test_groups_that_a_small_sample_hides_are_found(seed):
     best = mixlab.fit(x, start=truth).loglik
     for result in mixlab.fit(x), mixlab.fit(x, 4):
         assert result.loglik == approx(best, abs=0.1) and not result.warnings
+
+
+def test_the_score_of_a_pile_in_a_long_table_does_not_depend_on_its_sample():
+    rng = np.random.default_rng(0)
+    x = np.r_[rng.normal(size=(57_000, 2)), np.ones((3000, 2))]
+    start = MultivariateMixture([0.95, 0.05], [[0, 0], [1, 1]], [np.eye(2), 1e-6 * np.eye(2)])
+    scores = [mixlab.fit(rng.permutation(x), start=start).rounded_loglik for _ in range(3)]
+    cell = Rows.of(x).resolution.prod()
+    broad = multivariate_normal(x[:57_000].mean(axis=0), np.cov(x[:57_000].T)).logpdf(x[:57_000]).sum()
+    assert scores == approx([broad + 57_000 * np.log(0.95) + 3000 * np.log(0.05 / cell)] * 3, abs=2)
 
 
 def test_a_long_table_shows_the_step_of_each_column():

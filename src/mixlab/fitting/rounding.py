@@ -60,8 +60,8 @@ def _by_intervals(
     weights, shift, stretch = mixture.weights, np.zeros_like(step), np.maximum(step / 4, 1)
 
     # Rounding moves a value by half a step at most, which limits both. A free component gets some slack,
-    # since it may have been bent to make up for a narrow neighbour.
-    slack = 0.2 if constraints.each_free else 0
+    # since it may have been bent to make up for a narrow neighbour. On a sample it would only fit the noise.
+    slack = 0.2 if constraints.each_free and np.array_equal(data.seen, data.counts) else 0
     most_shift, most_stretch = step / 2 + slack, stretch * (1 + slack)
     least_stretch = np.sqrt(np.maximum(1 - (step / 2) ** 2, 0)) * (1 - slack)
 

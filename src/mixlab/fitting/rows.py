@@ -204,6 +204,8 @@ class Rows(Points):
         rows, size = self.distinct, max(ROWS_PER_BIN * bins, 100 * self.d)
         if len(rows.x) <= size:
             return rows
-        chances = rows._chances if fit is None else sampling.by_component(rows.x, rows.counts, fit)
-        kept, counts = sampling.draw(rows.counts, chances, size, seed=bins)
+        if fit is None:
+            kept, counts = sampling.draw(rows.counts, rows._chances, size, seed=bins)
+        else:
+            kept, counts = sampling.for_fit(rows.x, rows.counts, fit, size, seed=bins)
         return Rows(np.asfortranarray(rows.x[kept]), counts, self.columns, counts / rows.counts[kept])

@@ -15,10 +15,19 @@ def by_distance(x: Array, counts: Array, whole: MultivariateMixture) -> Array:
     return _chances(counts, squares**2)
 
 
-def by_component(x: Array, counts: Array, fit: MultivariateMixture) -> Array:
-    """Each row's chance in one draw, favouring those of the small components of `fit`."""
-    blocks = np.array_split(x, len(x) // 4096 + 1)
-    return _chances(counts, np.concatenate([em.e_step(rows, fit)[0] @ (1 / fit.weights) for rows in blocks]))
+def for_fit(
+    x: Array, counts: Array, fit: MultivariateMixture, size: int, seed: int
+) -> tuple[np.ndarray, Array]:
+    """As `draw`, favouring the small components of `fit`, and with each one's share as in all the rows."""
+    odds, totals = np.empty(len(x)), np.zeros(fit.k)
+    for first in range(0, len(x), 4096):
+        block = slice(first, first + 4096)
+        responsibilities, _ = em.e_step(x[block], fit)
+        odds[block] = responsibilities @ (1 / fit.weights)
+        totals += counts[block] @ responsibilities
+    kept, weights = draw(counts, _chances(counts, odds), size, seed)
+    responsibilities, _ = em.e_step(x[kept], fit)
+    return kept, weights * (responsibilities @ (totals / np.maximum(weights @ responsibilities, 1e-300)))
 
 
 def _chances(counts: Array, odds: Array) -> Array:
