@@ -59,8 +59,9 @@ def _tables(head: Text) -> dict[str, Layout]:
 def _separator(head: Text, decimal: str | None) -> str:
     """A tab, semicolon or bar wins outright. A comma or space may be part of a number, so it needs merit."""
     tables = _tables(head)
-    first = next(iter(tables), None) or max("\t;|,", key=head.data.decode(errors="ignore").count)
-    if first not in ", " or not tables:
+    if not tables:
+        return max("\t;|,", key=head.data.decode(errors="ignore").count)
+    if (first := next(iter(tables))) not in ", ":
         return first
     merits = {each: _merit(each, layout, tables.get(LIST)) for each, layout in tables.items()}
     best, *rivals = (each for each in merits if merits[each] == max(merits.values()))

@@ -95,7 +95,7 @@ def find_layout(rows: list[Row], header: int | None = None) -> Layout | None:
 
 
 def _are_units(row: Row) -> bool:
-    return all(re.fullmatch(rf"[(\[].*[)\]]|units?|-?|{UNIT}", tidy(cell).strip()) for cell in row)
+    return all(re.fullmatch(rf"[(\[].*[)\]]|units?|-?|{UNIT}", tidy(cell)) for cell in row)
 
 
 def ask_about_first_row(layout: Layout) -> None:
@@ -131,8 +131,19 @@ def footer_length(tail: list[Row], layout: Layout, chosen: list[int]) -> int:
     return length
 
 
+def ask_about_statistics(matrix: np.ndarray, tail: list[Row], layout: Layout, footer: int) -> None:
+    """The last rows of the data, which lie above `footer` more, may be totals or averages."""
+    for values in matrix.T:
+        if more := _statistics_length(values, tail, layout):
+            row = layout.start + 1 + len(values) - more
+            problem = f"Row {row:,} is a total or an average of the rows above, unless by chance"
+            raise Ambiguous(
+                problem, "footer", {footer + more: "the data ends above it", footer: "it is data"}
+            )
+
+
 @np.errstate(all="ignore")  # values may be huge
-def statistics_length(values: np.ndarray, tail: list[Row], layout: Layout) -> int:
+def _statistics_length(values: np.ndarray, tail: list[Row], layout: Layout) -> int:
     """How many last rows begin with the sum, mean, median or sd of those above, in a row that stands out."""
     labels = Counter(row[0] for row in [*layout.body[: max(len(values) - 5, 0)], *tail[-5:]] if row)
     is_grouped = 2 * len(labels) <= labels.total() + 1

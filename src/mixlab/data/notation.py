@@ -17,10 +17,9 @@ SYNTAX = {  # a raised point is a decimal mark everywhere
     mark: rf"[+-]?(inf|(?=[{mark}]?\d){WHOLE.format(gaps)}([{mark}·]\d*)?(e[+-]?\d+)?)(?<!,)"
     for mark, gaps in THOUSANDS.items()
 }
-GAP = re.compile(f"(?m)^({'|'.join(NA).lower()})$")
-MISFIT = {
-    mark: re.compile(f"(?am)^(?!({syntax}|{'|'.join(NA).lower()})$)") for mark, syntax in SYNTAX.items()
-}
+ANY_NA = "|".join(NA).lower()
+GAP = re.compile(f"(?m)^({ANY_NA})$")
+MISFIT = {mark: re.compile(f"(?am)^(?!({syntax}|{ANY_NA})$)") for mark, syntax in SYNTAX.items()}
 UNIT = r"%|°[cf]|([kcmμµn]?[mgls]|min|h|d|(day|year)s?)[23²³]?(/\w+)?"
 DECORATED = re.compile(rf"[<>≤≥~$€£] ?-?\d[\d.,]*|-?\d[\d.,]* ?([$€£]|{UNIT})")  # <5, $12, 12 cm
 NO_WORD = re.compile(r"\W*\d[\d\W]*([^\W\d]{1,2}[\d\W]*)?|\w+\.? -?\d+[.,]\d+|#\S+[!?]|[-–?.]+")
@@ -35,7 +34,8 @@ def tidy(*cells: str) -> str:
 @lru_cache(20_000)
 def marks(cell: str) -> list[str]:
     """The decimal marks under which `cell` is a number: both for 12 and 1,234, none for a word."""
-    return [mark for mark, misfit in MISFIT.items() if not misfit.match(tidy(cell))]
+    text = tidy(cell)
+    return [mark for mark, misfit in MISFIT.items() if not misfit.match(text)]
 
 
 @lru_cache(20_000)

@@ -13,7 +13,7 @@ import numpy as np
 from mixlab.data import layout as layouts
 from mixlab.data.frequencies import ask_about_counts, frequency_table
 from mixlab.data.layout import HEAD, TAIL, Row, pattern
-from mixlab.data.messages import Ambiguous, listing, naming, quote
+from mixlab.data.messages import listing, naming, quote
 from mixlab.data.notation import NUMBER, OTHER, WORD, kind, marks, to_floats, usual_mark
 from mixlab.data.selection import Selection
 from mixlab.data.text import Text
@@ -128,11 +128,8 @@ class Table:
         footer = layouts.footer_length(tail, layout, chosen) if self._footer is None else self._footer
         matrix, empty_rows = self._quickly(chosen, footer) or self._row_by_row(chosen, footer)
         rows, kept = layout.start + 1 + np.arange(len(matrix)), max(len(tail) - footer, 0)
-        for values in matrix.T if self._footer is None else ():
-            if more := layouts.statistics_length(values, tail[:kept], layout):
-                choices = {footer + more: "the data ends above it", footer: "it is data"}
-                problem = f"Row {rows[-more]:,} is a total or an average of the rows above, unless by chance"
-                raise Ambiguous(problem, "footer", choices)
+        if self._footer is None:
+            layouts.ask_about_statistics(matrix, tail[:kept], layout, footer)
 
         missing, notes = np.isnan(matrix).any(axis=1), []
         if missing.all():
