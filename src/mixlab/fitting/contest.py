@@ -1,20 +1,22 @@
 """One generation of a search: starts climb on one summary of the data, and are ranked on another."""
 
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from mixlab.fitting import faults
+from mixlab.fitting import faults, starts
 from mixlab.fitting.bins import Data
 from mixlab.fitting.climb import Climbs, climb
-from mixlab.fitting.covariances import AnyConstraints
+from mixlab.fitting.covariances import AnyConstraints, Covariances
 from mixlab.fitting.points import share
 from mixlab.fitting.rounding import rounded_log_joint
 from mixlab.fitting.rows import Rows
-from mixlab.fitting.stacks import Normals, join, select
+from mixlab.fitting.stacks import Normals, join, repeated, select
 from mixlab.inputs import Array
 
 KEPT = 4  # distinct maxima that go on to the next generation
+ROUGH = 3e-3  # the tolerance of a climb that is only to be ranked
 JUDGED = 400_000  # numbers in a working array, when maxima are ranked
 
 
@@ -47,12 +49,21 @@ class Contest:
         if elite is not None:
             to_beat = self.climbed.e_step(elite.mixtures)[1].min()
             entrants = join(elite.mixtures, entrants)
-        return self.ranked(constraints, climb(self.climbed, constraints, entrants, 3e-3, cycles, to_beat))
+        return self.ranked(constraints, climb(self.climbed, constraints, entrants, ROUGH, cycles, to_beat))
 
     def scored(self, constraints: AnyConstraints, mixtures: Normals) -> tuple[Array, Any]:
         """The rounded log joints on the judge, and their log-likelihoods."""
         log_joint = rounded_log_joint(self.judge, self.data.resolution, constraints, mixtures, faults.ROUNDS)
         return log_joint, share(log_joint, self.judge.counts)[1]
+
+    def least_worth(self, constraints: AnyConstraints, elite: Maxima) -> float:
+        """What a table's best maximum loses without its least useful component, once the others move in."""
+        k = constraints.k
+        fewer = replace(cast(Covariances, constraints), k=k - 1)
+        rest = starts.without(repeated(select(elite.mixtures, 0), k), np.arange(k))
+        ends = climb(self.climbed, fewer, rest, ROUGH, 6).mixtures
+        scores = [self.scored(fewer, select(ends, j))[1] for j in range(k)]
+        return float(elite.scores[0] - np.nanmax(scores, initial=-np.inf))
 
     def ranked(self, constraints: AnyConstraints, climbs: Climbs) -> Maxima | None:
         """The best distinct ends of the climbs that can be believed; failing those, the least bad."""

@@ -71,10 +71,12 @@ class Quadratic:
         reach = offsets**2 + mixture.covariances.diagonal(0, -2, -1)  # a thin ellipse's own ends are far too
         return coefficients, form.diagonal(0, -2, -1)[..., 1:] * reach < FARTHEST**2
 
-    def log_joint(self, coefficients: Array, rows: slice = slice(None)) -> tuple[Array, Array]:
-        """The log joints of those rows, shape (n, k), and their terms."""
-        terms = self._terms(self.x[rows]) if self.kept is None else self.kept[:, rows]
-        return _times(coefficients, terms).mT, terms
+    def _terms_of(self, rows: slice) -> Array:
+        return self._terms(self.x[rows]) if self.kept is None else self.kept[:, rows]
+
+    def log_joint(self, coefficients: Array) -> Array:
+        """The log joints of all the rows. Shape (n, k)."""
+        return _times(coefficients, self._terms_of(slice(None))).mT
 
     def sums(self, coefficients: Array, counts: Array | None) -> tuple[Array, Array]:
         """Each component's share of each term, shape (k, size), and the log-likelihood."""
@@ -83,8 +85,10 @@ class Quadratic:
         sums, logliks = [], []
         for i in range(blocks):
             rows = slice(n * i // blocks, n * (i + 1) // blocks)
-            log_joint, terms = self.log_joint(coefficients, rows)
-            shares, loglik = share(log_joint, 1.0 if counts is None else counts[..., rows])
+            terms = self._terms_of(rows)
+            shares, loglik = share(
+                _times(coefficients, terms).mT, 1.0 if counts is None else counts[..., rows]
+            )
             sums.append(_times(shares.mT, terms.T))
             logliks.append(loglik)
         return reduce(np.add, sums), reduce(np.add, logliks)

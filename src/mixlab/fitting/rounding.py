@@ -38,8 +38,11 @@ def rounded_log_joint(
     So up to `rounds` rounds of EM first shift and stretch the components back to what was there before.
     In several columns, each column is rounded in turn, given the recorded values of those before it.
     """
-    table, has_narrow = data.log_joint(mixture), (widths(mixture) < resolution).any(axis=(-2, -1))
-    if has_narrow.any() and not isinstance(data, Bins):
+    table = data.log_joint(mixture)
+    if isinstance(data, Bins):
+        return table
+    has_narrow = (widths(mixture) < resolution).any(axis=(-2, -1))
+    if has_narrow.any():
         table[has_narrow] = _by_intervals(data, resolution, constraints, select(mixture, has_narrow), rounds)
     return table
 

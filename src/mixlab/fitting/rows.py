@@ -104,7 +104,7 @@ class Rows(Points):
         if self.d <= MOST_COLUMNS:
             coefficients, near = self._quadratic.coefficients(mixture)
             if near.all():
-                return self._quadratic.log_joint(coefficients)[0]
+                return self._quadratic.log_joint(coefficients)
         if mixture.weights.ndim == 2 and mixture.means.size * len(self.x) > LARGE:
             return np.array([select(mixture, i).log_joint(self.x).T for i in range(len(mixture.weights))]).mT
         return super().log_joint(mixture)

@@ -1,8 +1,5 @@
 """Finding the highest believable maximum, when no start is given."""
 
-from dataclasses import replace
-from typing import cast
-
 import numpy as np
 
 from mixlab import inputs
@@ -11,7 +8,7 @@ from mixlab.fitting import starts
 from mixlab.fitting.bins import Data
 from mixlab.fitting.climb import climb
 from mixlab.fitting.contest import KEPT, Contest, Maxima
-from mixlab.fitting.covariances import AnyConstraints, Covariances
+from mixlab.fitting.covariances import AnyConstraints
 from mixlab.fitting.finishing import finish
 from mixlab.fitting.rows import Rows
 from mixlab.fitting.stacks import Normals, join, repeated, select
@@ -142,7 +139,7 @@ class Search:
         """Search on, for as long as a group that the sample hides could be worth more than a component."""
         contest = self.contest
         for sample in (self.medium, self.fine) if self.long else (self.medium,):
-            if _least_worth(contest, constraints, elite) > CLEAR * contest.slight:
+            if contest.least_worth(constraints, elite) > CLEAR * contest.slight:
                 break
             contest = Contest(self.data, sample, self.fine)
             elite = contest.run(constraints, elite.mixtures) or elite
@@ -152,12 +149,3 @@ class Search:
                 if not elite.scores[0] > height + contest.slight:
                     break
         return elite._replace(scores=self.contest.scored(constraints, elite.mixtures)[1])
-
-
-def _least_worth(contest: Contest, constraints: AnyConstraints, elite: Maxima) -> float:
-    """What the best maximum loses without its least useful component, once the others have moved in."""
-    fewer = replace(cast(Covariances, constraints), k=constraints.k - 1)
-    rest = starts.without(repeated(select(elite.mixtures, 0), constraints.k), np.arange(constraints.k))
-    ends = climb(contest.climbed, fewer, rest, 3e-3, 6).mixtures
-    scores = [contest.scored(fewer, select(ends, j))[1] for j in range(constraints.k)]
-    return float(elite.scores[0] - np.nanmax(scores, initial=-np.inf))
